@@ -1,0 +1,56 @@
+# How much is trained. Budgets differ in nothing but these settings.
+
+# Checks the wiring; its accuracies mean nothing.
+smoke:
+  backbones: [resnet18]
+  variants: [I, IS, Ihat, IhatS]
+  size: 32
+  epochs: 1
+  lrs: [0.01]
+  seeds: [0]
+  images_per_class: 4
+
+# For a CPU: 1/400 of the paper's compute a run.
+quick:
+  backbones: [resnet18]
+  variants: [I, IS, Ihat, IhatS]
+  size: 96
+  epochs: 4
+  lrs: [0.003, 0.01, 0.03]
+  seeds: [0]
+
+# For one GPU: 1/10 of the paper's compute a run.
+standard:
+  backbones: [resnet18]
+  variants: [I, IS, Ihat, IhatS]
+  size: 224
+  epochs: 30
+  lrs: [0.0003, 0.001, 0.003, 0.01, 0.03]
+  seeds: [0, 1, 2]
+
+# The protocol of both PACS columns of the paper's Table 4.
+paper:
+  backbones: [resnet18, vit_s]
+  variants: [I, IS, Ihat, IhatS]
+  size: 224
+  epochs: 300
+  # 33 rates, log-spaced over 1e-5..1.
+  lrs: [
+    0.00001, 0.0000143, 0.0000205, 0.0000294, 0.0000422, 0.0000604, 0.0000866, 0.000124,
+    0.000178, 0.000255, 0.000365, 0.000523, 0.00075, 0.00107, 0.00154, 0.00221, 0.00316,
+    0.00453, 0.00649, 0.00931, 0.0133, 0.0191, 0.0274, 0.0392, 0.0562, 0.0806, 0.115, 0.165,
+    0.237, 0.34, 0.487, 0.698, 1
+  ]
+  seeds: [0, 1, 2, 3, 4]
+
+# What the demo dataset uses unless told otherwise.
+demo:
+  backbones: [lenet]
+  variants: [I, IS, Ihat, IhatS]
+  size: 32
+  epochs: 5
+  batch_size: 16
+  lrs: [0.01, 0.03]
+  seeds: [0]
+  flip: false
+  validation_share: 0.25

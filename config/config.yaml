@@ -1,0 +1,45 @@
+# Settings for every dataset. `--config key=value` and `--configfile` override this file, which
+# overrides the dataset's own settings, which override the budget (budgets.yaml).
+# Commented lines show the default.
+
+# Where <dataset>/ folders and archives are looked for, and downloads go. Never changed otherwise.
+data_dir: data
+# Where artifacts are kept. Allow 45 MB a ResNet-18 run, or see keep_weights.
+store_dir: store
+
+# smoke, quick, standard or paper.
+# budget: quick
+
+## The grid. The budget sets these.
+# backbones: [resnet18]           # resnet18, vit_s, lenet, or any timm name
+# variants: [I, IS, Ihat, IhatS]  # S adds BTEs; hat adds shifts, and two fold runs to each run
+# lrs: [0.003, 0.01, 0.03]        # widen it when the table says that a rate is at its edge
+# seeds: [0]                      # one seed's noise is about a point
+# size: 96                        # pixels; the cost grows with its square
+# epochs: 4
+
+## The method. The defaults are the paper's.
+# ws: [0, 0.25, 0.5, 0.75, 1]     # the image's weight against its BTE's; more cost no training
+# shape_weight: 1                 # lambda, the weight of the BTEs' loss
+# batch_size: 64
+# flip: true                      # turn off where a mirror image has another label
+# min_component: 0                # drop edges of fewer pixels
+# skip_groups: []                 # shifts that would change the label, such as [color]
+# folds: 2                        # more folds train on more groups each, for one more run each
+# weights: {resnet18: file}       # start from a local file instead of Hugging Face
+
+## The data.
+# data_seed: 0                    # seeds the shifted copies, and the split if none is given
+# validation_share: 0.1           # of each class, if no split is given
+# images_per_class: null          # use only this many, for a trial
+# skip_unreadable: false          # leave broken images out instead of stopping
+# datasets:                       # your own, or changes to those in datasets/
+#   mine: {source: photos, targets: [sketches], paths: {photos: a/folder, sketches: b.zip}}
+
+## The machine.
+# device: auto                    # cpu or cuda
+# precision: auto                 # bfloat16 where the hardware has it, else float32
+# threads: null                   # per run; set it to get the same bits from different --cores
+# jobs_per_gpu: 1                 # raise it when small runs leave a card idle
+# keep_weights: all               # final drops fold models once scored; none keeps only model/
+# checkpoint_seconds: 60          # the most work that a kill loses, beside the current epoch

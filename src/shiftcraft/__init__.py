@@ -1,0 +1,19 @@
+"""Train image classifiers for unseen domains, and choose among them without target data."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from shiftcraft.models.delivered import load
+    from shiftcraft.shapes.edges import bte
+
+__all__ = ["bte", "load"]
+
+# Imported on first use: planning a study must not wait for torch or Numba.
+_HOMES = {"bte": "shapes.edges", "load": "models.delivered"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'shiftcraft' has no attribute {name!r}")
+    return getattr(import_module(f"shiftcraft.{_HOMES[name]}"), name)

@@ -1,0 +1,121 @@
+"""From a listing of files to a checked, split and labelled domain."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from shiftcraft.data.fingerprints import fingerprint_images
+from shiftcraft.data.layouts import Listing
+from shiftcraft.data.splits import Sample, leaks, seeded_split
+from shiftcraft.errors import ShiftcraftError, listing
+from shiftcraft.study.artifacts import digest
+from shiftcraft.study.inputs import Domain, Part
+from shiftcraft.study.settings import Settings
+
+MAX_IMAGES = 2_000_000
+
+
+class BadData(ShiftcraftError):
+    """Everything that is wrong with the data, so that it can be mended in one go."""
+
+    def __init__(self, problems: list[str], classes: list[str]) -> None:
+        super().__init__(listing("the data needs mending before anything trains:", problems))
+        self.problems, self.classes = problems, classes
+
+
+class DomainReader:
+    def __init__(self, found: Listing, settings: Settings, cache: Path) -> None:
+        self._root, self._settings = found.root, settings
+        self._problems: list[str] = []
+        self._skipped: list[str] = []
+        self._samples: list[Sample] = []
+        if len(found.entries) > MAX_IMAGES:
+            raise ShiftcraftError(
+                f"{found.root} has over {MAX_IMAGES:,} images; use a list of fewer"
+            )
+        prints = fingerprint_images(found.root, [entry.name for entry in found.entries], cache)
+        for name, label, part in dict.fromkeys(found.entries):
+            if name not in prints:
+                self._problems.append(f"{found.root / name} is missing; restore it or unlist it")
+            elif (problem := prints[name].problem) and settings.skip_unreadable:
+                self._skipped.append(f"{name} {problem}")
+            elif problem:
+                fix = "replace it, remove it, or set skip_unreadable"
+                self._problems.append(f"{found.root / name} {problem}: {fix}")
+            else:
+                # macOS decomposes accented names, which would otherwise make a second class.
+                label = unicodedata.normalize("NFC", label)
+                self._samples.append(
+                    Sample(label, prints[name].pixels, name, prints[name].sha256, part)
+                )
+
+    def source(self, classes: list[str] | None, given_split: str) -> Domain:
+        samples = [sample for sample in self._samples if sample.part != "test"]
+        classes = classes or sorted({sample.label for sample in samples})
+        if len(classes) < 2:
+            self._problems.append(f"{self._root} needs images of at least two classes, in folders")
+        self._problems += _lookalikes(classes)
+        split = given_split
+        if not any(sample.part == "val" for sample in samples):
+            share, seed = self._settings.validation_share, self._settings.data_seed
+            samples, split = seeded_split(samples, share, seed), "seeded"
+        trained = {sample.label for sample in samples if sample.part == "train"}
+        self._problems += [
+            f"class {label!r} of {self._root} is too small to split: it has no training image left; "
+            "add different images, or remove the class"
+            for label in classes
+            if label not in trained
+        ]
+        return self._domain(samples, classes, split, ("train", "val"))
+
+    def target(self, classes: list[str]) -> Domain:
+        if not self._samples:
+            self._problems.append(f"{self._root} holds no images in class folders; check the path")
+        once = dict.fromkeys(sample._replace(part="test") for sample in self._samples)
+        return self._domain(list(once), classes, "whole", ("test",))
+
+    def _domain(
+        self, samples: list[Sample], classes: list[str], split: str, parts: tuple[str, ...]
+    ) -> Domain:
+        number = {label: index for index, label in enumerate(classes)}
+        self._problems += [
+            f"{self._root} has a class {label!r} that the source lacks; rename or remove it"
+            for label in sorted({sample.label for sample in samples} - number.keys())
+        ]
+        if self._problems:
+            raise BadData(self._problems, classes)
+        samples = sorted(samples, key=lambda sample: sample[:4])
+        rows = {
+            part: [
+                (sample.name, number[sample.label], sample.sha256)
+                for sample in self._few(each for each in samples if each.part == part)
+            ]
+            for part in parts
+        }
+        summary = {part: Part(digest(rows[part]), len(rows[part])) for part in parts}
+        return Domain(classes, split, summary, self._skipped, leaks(samples), str(self._root), rows)
+
+    def _few(self, samples: Iterable[Sample]) -> Iterable[Sample]:
+        most, seen = self._settings.images_per_class, Counter[str]()
+        for sample in samples:
+            seen[sample.label] += 1
+            if most is None or seen[sample.label] <= most:
+                yield sample
+
+
+def _lookalikes(classes: list[str]) -> list[str]:
+    """Labels such as Dog and dog, or 1 and 1.0, are more likely a slip than two classes."""
+    spellings = defaultdict(list)
+    for label in classes:
+        plain = label.strip().casefold()
+        with suppress(ValueError):
+            plain = str(float(plain.replace("_", " ")))
+        # Single letters may well be told apart by case, as in character recognition.
+        spellings[label if len(plain) == 1 else plain].append(label)
+    return [
+        f"the classes {alike} differ only in spelling; merge them, or rename one"
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]

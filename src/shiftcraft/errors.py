@@ -1,0 +1,45 @@
+"""The error that users are meant to read."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class ShiftcraftError(Exception):
+    """Names a cause and its fix, and is shown without a traceback."""
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End the program with a message, and no traceback, for what the user can mend."""
+    try:
+        yield
+    except ShiftcraftError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        # By its text, because safetensors passes on nothing else of the system's error.
+        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+            sys.exit(
+                "Error: the disk is full. Finished work is kept: make room (`shiftcraft clean` "
+                "lists what can go) and run the same command again."
+            )
+        raise
+
+
+def suggestion(word: object, known: Iterable[str], otherwise: str = "") -> str:
+    """How to mend a word that is not among the known ones."""
+    by_lower_case = {name.lower(): name for name in known}
+    if close := get_close_matches(str(word).lower(), by_lower_case, n=1):
+        return f"did you mean {by_lower_case[close[0]]!r}?"
+    return otherwise or f"choose from {', '.join(by_lower_case.values())}"
+
+
+def listing(heading: str, items: list[str], most: int = 100) -> str:
+    """A heading over one item a line."""
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return "\n  ".join([heading, *items[:most], *rest])

@@ -1,0 +1,53 @@
+"""What every rule runs: `python -m shiftcraft.jobs RECEIPT THREADS`.
+
+The job's description lies beside the receipt that it is to write.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from shiftcraft.errors import plain_errors
+from shiftcraft.files import lock, read_json, write_json
+from shiftcraft.jobs.task import Task
+from shiftcraft.study.artifacts import Recipe
+from shiftcraft.study.store import Store
+
+
+def run(job: dict[str, Any], threads: int) -> list[Path]:
+    store = Store(Path(job["store"]))
+    recipes = [Recipe(*recipe) for recipe in job["recipes"]]
+    slots = job["gpu_slots"]
+    with free_gpu(slots, store.locks) if slots else nullcontext(job["device"]) as device:
+        for recipe in recipes:
+            Task(recipe, store, threads, device, job["checkpoint_seconds"]).make()
+    for recipe in recipes:
+        if recipe.context.get("spends_weights"):
+            store.remove(recipe.inputs["run"][0])
+    return [store.local / recipe.id for recipe in recipes]
+
+
+@contextmanager
+def free_gpu(slots: list[int], locks: Path) -> Iterator[str]:
+    """Snakemake counts GPUs but assigns none. `slots` has a card's index once for each place."""
+    while True:
+        for slot, card in enumerate(slots):
+            if held := lock(locks / f"gpu-{os.uname().nodename}-{slot}", wait=False):
+                with held:
+                    yield f"cuda:{card}"
+                return
+        time.sleep(1)
+
+
+def main(receipt: str, threads: str) -> None:
+    with plain_errors():
+        made = run(read_json(Path(receipt).with_suffix(".json")), int(threads))
+        write_json(Path(receipt), [str(folder) for folder in made])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,70 @@
+"""The stages that prepare images. Each imports what it alone needs, to start quickly."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from shiftcraft.data.images import evaluation_view, read_image
+from shiftcraft.data.pack import Pack, encode_compactly, encode_edges, encode_exactly, write_pack
+from shiftcraft.errors import ShiftcraftError
+from shiftcraft.files import read_json, sha256, write_json
+from shiftcraft.jobs.task import Task
+from shiftcraft.progress import tracked
+from shiftcraft.study.store import read_record
+
+# Each job has one core, and the same bytes must come out on any machine size.
+cv2.setNumThreads(1)
+
+
+def manifest(task: Task) -> None:
+    images = [
+        dict(zip(("name", "label", "sha256"), row, strict=True)) for row in task.context["rows"]
+    ]
+    write_json(task.out / "manifest.json", {"classes": task.params["classes"], "images": images})
+
+
+def pack(task: Task) -> None:
+    images = read_json(task.input("manifest") / "manifest.json")["images"]
+
+    def encoded(image: dict[str, str]) -> bytes:
+        path = Path(task.context["root"], image["name"])
+        if not path.exists() or sha256(path) != image["sha256"]:
+            raise ShiftcraftError(f"{path} changed after planning; run the same command again")
+        return encode_exactly(read_image(path, task.params["side"]), path)
+
+    stream = tracked(map(encoded, images), len(images), f"packing {task.recipe.label}")
+    write_pack(task.out, stream, (image["label"] for image in images))
+
+
+def shift(task: Task) -> None:
+    from shiftcraft.shifts.catalogue import shifted
+
+    originals = Pack(task.input("images"))
+    copies = (shifted(image, task.params["group"], task.params["seed"]) for image in originals)
+    stream = tracked(copies, len(originals), f"rendering {task.recipe.label}")
+    write_pack(task.out, map(encode_compactly, stream), originals.labels)
+
+
+def validation(task: Task) -> None:
+    copies = [Pack(folder) for folder in task.inputs("images")]
+    images = (copy.encoded(index) for copy in copies for index in range(len(copy)))
+    write_pack(task.out, images, np.concatenate([copy.labels for copy in copies]))
+
+
+def bte(task: Task) -> None:
+    from shiftcraft.shapes import edges
+
+    images, size = Pack(task.input("images")), task.params["size"]
+    maps = (
+        edges.bte(evaluation_view(image, size), min_component=task.params["min_component"])
+        for image in tracked(images, len(images), f"edges of {task.recipe.label}")
+    )
+    write_pack(task.out, map(encode_edges, maps), images.labels)
+
+
+def inventory(task: Task) -> None:
+    sets = [
+        {"name": read_record(f)["label"], "images": len(Pack(f))} for f in task.inputs("images")
+    ]
+    write_json(task.out / "datasets.json", task.params | {"sets": sets})

@@ -1,0 +1,81 @@
+"""Backbones, behind one interface: uint8 pictures in, logits out."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from shiftcraft.errors import ShiftcraftError
+
+
+class Network(nn.Module):
+    """A timm model by name, or LeNet for None. Takes N x H x W x 3 uint8."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, timm_name: str | None, size: int, classes: int) -> None:
+        super().__init__()
+        self.backbone: Any = _timm(timm_name, size, classes) if timm_name else _lenet(size, classes)
+        statistics = getattr(self.backbone, "pretrained_cfg", {"mean": [0.5] * 3, "std": [0.5] * 3})
+        for name in ("mean", "std"):
+            self.register_buffer(name, 255 * torch.tensor(statistics[name]).view(3, 1, 1))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        # The permuted view is channels-last already, so nothing is reordered.
+        return self.backbone(pictures.permute(0, 3, 1, 2).float().sub_(self.mean).div_(self.std))
+
+    def load_pretrained(self, file: Path) -> None:
+        """Load all but the head, which keeps its seeded start."""
+        self.backbone.load_state_dict(self.backbone.state_dict() | load_file(file))
+
+
+def save_weights(module: nn.Module, file: Path) -> None:
+    save_tensors(module.state_dict(), file)
+
+
+def save_tensors(
+    tensors: dict[str, Tensor], file: Path, notes: dict[str, str] | None = None
+) -> None:
+    save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, file, notes)
+
+
+def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Module:
+    """Without its head; from Hugging Face, or from a file of that architecture's weights."""
+    overlay = {"file": str(file), "custom_load": False} if file else None
+    try:
+        return _timm(timm_name, size, 0, pretrained=True, pretrained_cfg_overlay=overlay)
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300]
+        if file:
+            raise ShiftcraftError(
+                f"{file} does not hold weights of {timm_name}: {cause}"
+            ) from error
+        raise ShiftcraftError(
+            f"the weights of {timm_name} could not be downloaded: {cause}. Fetch model.safetensors "
+            f"from https://huggingface.co/timm/{timm_name} and name it in the setting `weights`."
+        ) from error
+
+
+def _timm(name: str, size: int, classes: int, **options: Any) -> nn.Module:
+    import timm  # It takes seconds to import, and LeNet does without.
+
+    described = timm.get_pretrained_cfg(name)
+    if described and described.fixed_input_size:
+        options["img_size"] = size
+    return timm.create_model(name, num_classes=classes, **options)
+
+
+def _lenet(size: int, classes: int) -> nn.Module:
+    side = ((size - 4) // 2 - 4) // 2
+    return nn.Sequential(
+        *(nn.Conv2d(3, 64, 5), nn.MaxPool2d(2), nn.ReLU()),
+        *(nn.Conv2d(64, 128, 5), nn.MaxPool2d(2), nn.ReLU()),
+        nn.Flatten(),
+        *(nn.Linear(128 * side * side, 1024), nn.ReLU()),
+        *(nn.Linear(1024, 1024), nn.ReLU()),
+        nn.Linear(1024, classes),
+    )

@@ -1,0 +1,1 @@
+"""Scores and choices, as pure functions of stored logits."""

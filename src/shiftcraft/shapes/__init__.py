@@ -1,0 +1,1 @@
+"""Binary thin edges (BTEs)."""

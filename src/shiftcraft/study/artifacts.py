@@ -1,0 +1,86 @@
+"""An artifact is named by a hash of all that decides its content."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+
+class Stage(NamedTuple):
+    # Raise the version when a change of code changes the output: no key sees code otherwise.
+    version: int
+    # What DVC shares it with. Unpacked raw data is not shared.
+    kind: str | None
+
+
+STAGES = {
+    "dataset": Stage(1, None),
+    "manifest": Stage(1, "data"),
+    "pack": Stage(1, "data"),
+    "shift": Stage(1, "data"),
+    "validation": Stage(1, "data"),
+    "bte": Stage(1, "data"),
+    "inventory": Stage(1, "data"),
+    "pretrained": Stage(1, "weights"),
+    "train": Stage(1, "weights"),
+    "predict": Stage(1, "logits"),
+    "candidates": Stage(1, "logits"),
+    "table4": Stage(1, "logits"),
+    "model": Stage(1, "weights"),
+}
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def stage_of(artifact_id: str) -> str:
+    return artifact_id.partition("/")[0]
+
+
+class Recipe(NamedTuple):
+    """An artifact as a job receives it: plain data, with its inputs named by id."""
+
+    id: str
+    label: str
+    params: dict[str, Any]
+    inputs: dict[str, list[str]]
+    context: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Artifact:
+    """Only the stage, the params and the inputs count in the id.
+
+    `context` tells the job what cannot change the content, such as where files lie.
+    Missing artifacts of the same `team` are made by one job, which starts torch once.
+    `on_demand` are artifacts that the job makes itself, if it turns out to need them.
+    """
+
+    stage: str
+    label: str
+    params: dict[str, Any] = field(default_factory=dict)
+    inputs: dict[str, list["Artifact"]] = field(default_factory=dict)
+    context: dict[str, Any] = field(default_factory=dict)
+    team: str | None = None
+    on_demand: list["Artifact"] = field(default_factory=list)
+
+    @cached_property
+    def _input_ids(self) -> dict[str, list[str]]:
+        return {name: [each.id for each in group] for name, group in self.inputs.items()}
+
+    @cached_property
+    def id(self) -> str:
+        return f"{self.stage}/{digest([STAGES[self.stage].version, self.params, self._input_ids])}"
+
+    @property
+    def needs(self) -> list["Artifact"]:
+        return [each for group in self.inputs.values() for each in group]
+
+    @property
+    def recipe(self) -> Recipe:
+        context = self.context
+        if self.on_demand:
+            context = context | {"on_demand": {each.id: each.recipe for each in self.on_demand}}
+        return Recipe(self.id, self.label, self.params, self._input_ids, context)

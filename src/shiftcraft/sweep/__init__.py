@@ -1,0 +1,1 @@
+"""A study as a whole: handing it to Snakemake, watching, cleaning and sharing it."""

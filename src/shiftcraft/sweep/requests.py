@@ -1,0 +1,41 @@
+"""What was last asked of each result, which is what `status` reports on and `clean` keeps."""
+
+from pathlib import Path
+from typing import Any
+
+from shiftcraft.files import read_json, write_json
+from shiftcraft.study.artifacts import Artifact
+from shiftcraft.study.store import Store
+from shiftcraft.sweep.pending import lineage
+
+
+def request_file(store: Store, dataset: str, result: str, artifact: Artifact) -> Path:
+    return store.work / "requests" / dataset / result / f"{Path(artifact.id).name}.json"
+
+
+def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> None:
+    artifacts = lineage(artifact)
+    choice = next((a for a in artifacts.values() if a.stage in ("candidates", "model")), None)
+    optional = {run.id for each in artifacts.values() for run in each.on_demand}
+    optional -= {need.id for each in artifacts.values() for need in each.needs}
+    request = details | {
+        "labels": {key: each.label for key, each in artifacts.items()},
+        "runs": {
+            key: each.context
+            for key, each in artifacts.items()
+            if each.stage == "train" and key not in optional
+        },
+        "scored": {e.id: e.inputs["run"][0].id for e in artifacts.values() if e.stage == "predict"},
+        "points": choice.params["points"] if choice else [],
+    }
+    write_json(path, request)
+    for earlier in set(path.parent.glob("*.json")) - {path}:
+        earlier.unlink()
+
+
+def read_requests(store: Store) -> dict[str, dict[str, dict[str, Any]]]:
+    """By dataset, then by result."""
+    requests: dict[str, dict[str, dict[str, Any]]] = {}
+    for path in sorted(store.work.glob("requests/*/*/[!.]*.json")):
+        requests.setdefault(path.parent.parent.name, {})[path.parent.name] = read_json(path)
+    return requests

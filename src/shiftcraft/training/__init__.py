@@ -1,0 +1,1 @@
+"""The training loop and prediction. Imports without Snakemake, DVC, imgaug or pydantic."""

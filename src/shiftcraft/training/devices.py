@@ -1,0 +1,74 @@
+"""Where a network runs, and in what precision."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+
+import cv2
+import torch
+
+from shiftcraft.errors import ShiftcraftError
+
+
+@dataclass(frozen=True)
+class Device:
+    where: torch.device
+    bfloat16: bool
+    threads: int
+
+    @classmethod
+    def choose(cls, name: str = "auto", precision: str = "auto", threads: int = 0) -> "Device":
+        if name == "auto":
+            name = "cuda" if torch.cuda.is_available() else "cpu"
+        where = torch.device(name)
+        if where.type == "cuda" and not torch.cuda.is_available():
+            raise ShiftcraftError("PyTorch sees no GPU; install its CUDA build, or set device=cpu")
+        bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(where))
+        return cls(where, bfloat16, threads or torch.get_num_threads())
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.where.type == "cuda"
+
+    def take_over_process(self) -> None:
+        """Tune process-wide state. For jobs; a library call leaves its host's state alone."""
+        torch.set_num_threads(1 if self.is_gpu else self.threads)
+        cv2.setNumThreads(1)
+        if self.is_gpu:
+            torch.cuda.set_device(self.where.index or 0)
+            torch.backends.cudnn.benchmark = True
+        _keep_freed_memory()
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.where.type, torch.bfloat16, enabled=self.bfloat16)
+
+    def host_buffer(self, *shape: int, dtype: torch.dtype = torch.uint8) -> torch.Tensor:
+        """Memory from which `put` copies without waiting."""
+        return torch.empty(shape, dtype=dtype, pin_memory=self.is_gpu)
+
+    def put(self, tensor: torch.Tensor) -> torch.Tensor:
+        return tensor.to(self.where, non_blocking=True)
+
+    def facts(self) -> dict[str, str | int]:
+        cpu = f"cpu ({torch.backends.cpu.get_cpu_capability()})"
+        return {
+            "device": torch.cuda.get_device_name(self.where) if self.is_gpu else cpu,
+            "precision": "bfloat16" if self.bfloat16 else "float32",
+            "threads": self.threads,
+        }
+
+
+def _has_bfloat16(where: torch.device) -> bool:
+    """Emulated bfloat16 is many times slower than float32."""
+    if where.type == "cuda":
+        return torch.cuda.get_device_capability(where) >= (8, 0)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each step's activations, only to fault them in at the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4  # The M_* constants of <malloc.h>.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_max, 0)
+        mallopt(trim_threshold, -1)

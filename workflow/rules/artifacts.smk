@@ -1,0 +1,36 @@
+# One rule for each stage. They differ only in what the planner's job file tells them to make.
+for stage in (
+    "manifest",  # the names, labels and checksums of one side of a split
+    "pack",  # those images, in one file
+    "shift",  # their copy under one group of shifts
+    "validation",  # a fold's augmented validation set
+    "bte",  # the deterministic edge maps of a validation or test set
+    "inventory",  # a list of all the above
+    "pretrained",  # a backbone's initial weights
+    "train",  # one run, and its validation logits
+    "predict",  # a run's logits on the targets
+    "candidates",  # every candidate's accuracies
+    "table4",  # the selections
+    "model",  # the selected method, retrained with all groups
+):
+
+    rule:
+        name:
+            stage
+        input:
+            after=planned(stage, "after"),
+        output:
+            receipt=f"{JOBS}/{stage}/{{job}}.done",
+        log:
+            f"logs/{stage}/{{job}}.log",
+        # A cluster's nodes often cannot download.
+        localrule: stage in ("manifest", "inventory", "pretrained", "table4")
+        priority: planned(stage, "priority")
+        threads: planned(stage, "threads")
+        resources:
+            # Keeps the jobs within the real cores, whatever --cores says.
+            machine_cores=planned(stage, "threads"),
+            mem_mb=planned(stage, "mem_mb"),
+            gpu=planned(stage, "gpus"),
+        shell:
+            MAKE

@@ -1,0 +1,72 @@
+# The bridge to the planner: it decides what is missing, and Snakemake runs that.
+
+import functools
+import shlex
+import sys
+from pathlib import Path
+
+from shiftcraft.errors import plain_errors
+from shiftcraft.study.configuration import DATASET_NAME, Configuration
+from shiftcraft.sweep.planner import AwaitsRawData, Planner
+from shiftcraft.sweep.publish import FILES, outputs
+from shiftcraft.sweep.schedule import JOBS, Mode
+
+PYTHON = shlex.quote(sys.executable)
+MAKE = "{PYTHON} -m shiftcraft.jobs {output.receipt:q} {threads} 2>&1 | tee {log:q} >&2"
+
+with plain_errors():
+    configuration = Configuration(Path(workflow.basedir, "config"), config)
+
+
+wildcard_constraints:
+    dataset=DATASET_NAME,
+    job=r"[\w.-]+",
+
+
+@functools.cache
+def planner():
+    """Made on first use, because only then has Snakemake chosen its executor."""
+    executor = workflow.executor_plugin
+    executes = bool(workflow.is_main_process and executor and not workflow.dryrun)
+    cores = workflow.resource_settings.cores
+    return Planner(configuration, Mode(executes, workflow.local_exec, cores))
+
+
+def planned(stage, key):
+    """One entry of the description of a job."""
+    return lambda wildcards: planner().schedule.job(stage, wildcards.job)[key]
+
+
+def awaited(result):
+    """A result's inputs. A stale result is forced, since no file's time can tell."""
+
+    def inputs(wildcards):
+        own = outputs(result, wildcards.dataset)
+        try:
+            with plain_errors():
+                needs = planner().needs(wildcards.dataset, result)
+        except AwaitsRawData as raw:
+            workflow.dag.forcefiles.update(own)
+            apply_limits()
+            return checkpoints.dataset.get(job=raw.job).output
+        apply_limits()
+        if needs is not None:
+            workflow.dag.forcefiles.update(own)
+        return needs or []
+
+    return inputs
+
+
+def apply_limits():
+    given = {name for name, _ in workflow.global_resources.items()}
+    for name, total in planner().schedule.limits.items():
+        if name not in given:
+            workflow.register_resource(name, total)
+
+
+def print_new_tables():
+    from shiftcraft.reports.console import print_table4
+
+    for file in sorted(workflow.dag.forcefiles):
+        if Path(file).name == "table4.csv":
+            print_table4(Path(file))

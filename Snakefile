@@ -15,7 +15,7 @@ include: "workflow/rules/results.smk"
 rule all:
     default_target: True
     input:
-        "results/pacs/table4.csv",
+        f"results/{config['dataset']}/table4.csv",
 
 
 onsuccess:

@@ -2,6 +2,8 @@
 # overrides the dataset's own settings, which override the budget (budgets.yaml).
 # Commented lines show the default.
 
+# What plain `snakemake` and `dvc repro` build.
+dataset: pacs
 # Where <dataset>/ folders and archives are looked for, and downloads go. Never changed otherwise.
 data_dir: data
 # Where artifacts are kept. Allow 45 MB a ResNet-18 run, or see keep_weights.

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shiftcraft.models.delivered import load
     from shiftcraft.shapes.edges import bte
+    from shiftcraft.use.audit import audit
+    from shiftcraft.use.classifier import load
 
-__all__ = ["bte", "load"]
+__all__ = ["audit", "bte", "load"]
 
 # Imported on first use: planning a study must not wait for torch or Numba.
-_HOMES = {"bte": "shapes.edges", "load": "models.delivered"}
+_HOMES = {"audit": "use.audit", "bte": "shapes.edges", "load": "use.classifier"}
 
 
 def __getattr__(name: str) -> Any:

@@ -22,6 +22,12 @@ def plain_errors() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
+        if isinstance(error, ImportError) and "libGL" in str(error):
+            sys.exit(
+                "Error: imaug installed the desktop build of OpenCV, which needs libGL. Run: pip "
+                "uninstall -y opencv-python opencv-python-headless && "
+                "pip install 'opencv-python-headless<4.13'"
+            )
         # By its text, because safetensors passes on nothing else of the system's error.
         if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
             sys.exit(

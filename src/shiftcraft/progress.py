@@ -21,6 +21,11 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s"
 
 
+def size(count: float) -> str:
+    """Of bytes."""
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
+
+
 def tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     """Yield the items; work that lasts says how far it is."""
     start = last_line = time.monotonic()

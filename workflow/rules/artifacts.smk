@@ -12,6 +12,7 @@ for stage in (
     "candidates",  # every candidate's accuracies
     "table4",  # the selections
     "model",  # the selected method, retrained with all groups
+    "report",  # one page on all of it
 ):
 
     rule:
@@ -23,9 +24,9 @@ for stage in (
             receipt=f"{JOBS}/{stage}/{{job}}.done",
         log:
             f"logs/{stage}/{{job}}.log",
+        priority: planned(stage, "priority")
         # A cluster's nodes often cannot download.
         localrule: stage in ("manifest", "inventory", "pretrained", "table4")
-        priority: planned(stage, "priority")
         threads: planned(stage, "threads")
         resources:
             # Keeps the jobs within the real cores, whatever --cores says.

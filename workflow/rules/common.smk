@@ -17,6 +17,10 @@ MAKE = "{PYTHON} -m shiftcraft.jobs {output.receipt:q} {threads} 2>&1 | tee {log
 with plain_errors():
     configuration = Configuration(Path(workflow.basedir, "config"), config)
 
+# Of Snakemake's five lines a job, keep the one that counts the steps done.
+CHATTER = ("Select jobs to execute", "Execute ", "Finished jobid")
+logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
+
 
 wildcard_constraints:
     dataset=DATASET_NAME,

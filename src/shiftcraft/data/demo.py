@@ -32,7 +32,7 @@ def write_demo(folder: Path) -> None:
                 for _ in range(TEXTURED_PER_CLASS)
             ],
             "handwritten": [
-                _framed(np.uint8(cells * 255 / 16))
+                _framed((cells * 255 / 16).astype(np.uint8))
                 for cells in handwritten.images[handwritten.target == digit]
             ],
         }
@@ -44,7 +44,7 @@ def write_demo(folder: Path) -> None:
 
 def _printed(digit: int, rng: np.random.Generator) -> np.ndarray:
     """White on black, in a random font, weight and slant."""
-    canvas = np.zeros((192, 192), np.uint8)
+    canvas: np.ndarray = np.zeros((192, 192), np.uint8)
     font, weight = FONTS[rng.integers(len(FONTS))], int(rng.integers(8, 20))
     scale = cv2.getFontScaleFromHeight(font, 96)
     cv2.putText(canvas, str(digit), (48, 144), font, scale, 255, weight, cv2.LINE_AA)

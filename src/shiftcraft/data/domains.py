@@ -12,7 +12,6 @@ from shiftcraft.data.splits import Sample, leaks, seeded_split
 from shiftcraft.errors import ShiftcraftError, listing
 from shiftcraft.study.artifacts import digest
 from shiftcraft.study.inputs import Domain, Part
-from shiftcraft.study.settings import Settings
 
 MAX_IMAGES = 2_000_000
 
@@ -26,8 +25,14 @@ class BadData(ShiftcraftError):
 
 
 class DomainReader:
-    def __init__(self, found: Listing, settings: Settings, cache: Path) -> None:
-        self._root, self._settings = found.root, settings
+    def __init__(
+        self,
+        found: Listing,
+        cache: Path | None = None,
+        skip_unreadable: bool = False,
+        per_class: int | None = None,
+    ) -> None:
+        self._root, self._per_class = found.root, per_class
         self._problems: list[str] = []
         self._skipped: list[str] = []
         self._samples: list[Sample] = []
@@ -39,7 +44,7 @@ class DomainReader:
         for name, label, part in dict.fromkeys(found.entries):
             if name not in prints:
                 self._problems.append(f"{found.root / name} is missing; restore it or unlist it")
-            elif (problem := prints[name].problem) and settings.skip_unreadable:
+            elif (problem := prints[name].problem) and skip_unreadable:
                 self._skipped.append(f"{name} {problem}")
             elif problem:
                 fix = "replace it, remove it, or set skip_unreadable"
@@ -51,19 +56,17 @@ class DomainReader:
                     Sample(label, prints[name].pixels, name, prints[name].sha256, part)
                 )
 
-    def source(self, classes: list[str] | None, given_split: str) -> Domain:
+    def source(self, classes: list[str] | None, split: str, share: float, seed: int) -> Domain:
         samples = [sample for sample in self._samples if sample.part != "test"]
         classes = classes or sorted({sample.label for sample in samples})
         if len(classes) < 2:
             self._problems.append(f"{self._root} needs images of at least two classes, in folders")
         self._problems += _lookalikes(classes)
-        split = given_split
         if not any(sample.part == "val" for sample in samples):
-            share, seed = self._settings.validation_share, self._settings.data_seed
             samples, split = seeded_split(samples, share, seed), "seeded"
         trained = {sample.label for sample in samples if sample.part == "train"}
         self._problems += [
-            f"class {label!r} of {self._root} is too small to split: it has no training image left; "
+            f"class {label!r} of {self._root} is too small to split, and has no training image; "
             "add different images, or remove the class"
             for label in classes
             if label not in trained
@@ -98,7 +101,7 @@ class DomainReader:
         return Domain(classes, split, summary, self._skipped, leaks(samples), str(self._root), rows)
 
     def _few(self, samples: Iterable[Sample]) -> Iterable[Sample]:
-        most, seen = self._settings.images_per_class, Counter[str]()
+        most, seen = self._per_class, Counter[str]()
         for sample in samples:
             seen[sample.label] += 1
             if most is None or seen[sample.label] <= most:

@@ -20,9 +20,9 @@ class Fingerprint(NamedTuple):
     problem: str = ""
 
 
-def fingerprint_images(root: Path, names: list[str], cache: Path) -> dict[str, Fingerprint]:
+def fingerprint_images(root: Path, names: list[str], cache: Path | None) -> dict[str, Fingerprint]:
     """A missing file gets no entry."""
-    known = {name: Fingerprint(*row) for name, row in _recall(cache).items()}
+    known = {name: Fingerprint(*row) for name, row in (_recall(cache) if cache else {}).items()}
     signatures = {name: sign for name in names if (sign := _signature(os.path.join(root, name)))}  # noqa: PTH118
     changed = [n for n, sign in signatures.items() if n not in known or known[n].signature != sign]
     if changed:
@@ -41,6 +41,7 @@ def fingerprint_images(root: Path, names: list[str], cache: Path) -> dict[str, F
 
         examined = prefetched(examine, changed, min(8, os.cpu_count() or 1))
         known |= zip(changed, tracked(examined, len(changed), "Checking images"), strict=True)
+    if changed and cache:
         write_json(cache, {name: known[name] for name in signatures})
     return {name: known[name] for name in signatures}
 

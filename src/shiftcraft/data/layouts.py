@@ -59,7 +59,8 @@ def images_under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
 
 def children(folder: Path) -> tuple[list[str], list[str]]:
     """A folder's folders and files, without what operating systems and notebooks leave there."""
-    folders, files = [], []
+    folders: list[str] = []
+    files: list[str] = []
     with os.scandir(folder) as found:
         for each in found:
             if not each.name.startswith(".") and each.name not in ("__MACOSX", "@eaDir"):

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from shiftcraft.errors import ShiftcraftError, listing
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm")  # fmt: skip
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp"),
+    *(".tif", ".tiff", ".gif", ".ppm", ".pgm"),
+)
 LIST_SUFFIXES = (".csv", ".tsv", ".txt")
 PART_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -58,6 +61,12 @@ def read_list(path: Path) -> list[Entry]:
         else:
             name = name.replace("\\", "/").removeprefix("./")
             entries.append(Entry(name, label, part and PART_NAMES[part]))
+    labels = {entry.label for entry in entries}
+    problems += [
+        f"line {number} has a label but no image's path: {cells}"
+        for number, cells in rows[:first]
+        if labels.intersection(cells[label_column : label_column + 1]) and len(cells) > 1
+    ]
     if problems:
         raise ShiftcraftError(listing(f"{path} has lines to correct or remove:", problems))
     return entries

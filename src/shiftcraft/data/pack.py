@@ -27,9 +27,7 @@ class Pack:
         return len(self.labels)
 
     def __getitem__(self, index: int) -> np.ndarray:
-        image = decode(self.encoded(index))
-        assert image is not None, "only images that decode are packed"
-        return image
+        return decode(self.encoded(index))
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[index] for index in range(len(self)))
@@ -46,15 +44,15 @@ def write_pack(folder: Path, images: Iterable[bytes], labels: Iterable[int]) -> 
     np.save(folder / "labels.npy", np.fromiter(labels, np.int64))
 
 
-def decode(encoded: bytes) -> np.ndarray | None:
-    return cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB)
+def decode(encoded: bytes) -> np.ndarray:
+    return np.asarray(cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def encode_exactly(image: np.ndarray, original: Path | None = None) -> bytes:
     """Lossless. A JPEG file that decodes to these very pixels is kept: it is far smaller."""
     if original and original.stat().st_size < image.nbytes:
         content = original.read_bytes()
-        if content.startswith(b"\xff\xd8") and np.array_equal(decode(content), image):  # type: ignore[arg-type]
+        if content.startswith(b"\xff\xd8") and np.array_equal(decode(content), image):
             return content
     return _encode(".png", image, ())
 

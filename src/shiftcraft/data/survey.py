@@ -7,7 +7,7 @@ from shiftcraft.data.domains import BadData, DomainReader
 from shiftcraft.data.layouts import Listing, list_domain
 from shiftcraft.data.locate import NoRawData, only_domain_folder, origin
 from shiftcraft.data.splits import official_entries
-from shiftcraft.errors import listing
+from shiftcraft.errors import ShiftcraftError, listing
 from shiftcraft.files import read_json, write_json
 from shiftcraft.progress import say
 from shiftcraft.study.artifacts import Artifact, digest
@@ -33,6 +33,7 @@ class Survey:
         self._domains: dict[str, Domain] = {}
         # Why each recalled domain could not be read; raised if its images are needed after all.
         self.obstacles: dict[str, Exception] = {}
+        self.unpacked: set[str] = set()
 
     def domain(self, name: str) -> Domain:
         if name not in self._domains:
@@ -52,6 +53,10 @@ class Survey:
                 classes = self._domains[name].classes
             except BadData as bad:
                 problems, classes = problems + bad.problems, bad.classes
+            except ShiftcraftError as error:
+                if classes is None:
+                    raise
+                problems.append(str(error))
         if problems:
             raise BadData(problems, classes or [])
 
@@ -73,6 +78,7 @@ class Survey:
             # A download stands in for any copy; an archive at hand must be the one surveyed.
             expected = None if "downloads" in found.params else found.id
             return self._recall(name, summary, NotUnpacked(found), expected)
+        self.unpacked.add(found.id)
         location = self._store.open(found.id) / "raw"
         if name not in self._study.dataset.paths:
             location = only_domain_folder(location, name)
@@ -87,9 +93,12 @@ class Survey:
             folders = [each for folder in near for each in (folder, folder / "splits")]
             if official := official_entries(name, found.entries, folders):
                 found, split = Listing(found.root, official), "official"
-        reader = DomainReader(found, self._study.settings, self._cache / f"{digest(name)}.json")
+        settings, cache = self._study.settings, self._cache / f"{digest(name)}.json"
+        reader = DomainReader(found, cache, settings.skip_unreadable, settings.images_per_class)
         if classes is None:
-            domain = reader.source(self._study.dataset.classes, split)
+            domain = reader.source(
+                self._study.dataset.classes, split, settings.validation_share, settings.data_seed
+            )
         else:
             domain = reader.target(classes)
         content = {"raw": raw, "domain": asdict(replace(domain, root=None, rows={}))}

@@ -37,7 +37,7 @@ def table4(task: Task) -> None:
     )
     table = _rounded(table)
     write_csv(table, task.out / "table4.csv")
-    metrics: dict[str, dict[str, dict[str, float]]] = {}
+    metrics = {}
     for backbone, rows in table.groupby("backbone", sort=False):
         figures = rows.set_index("validation")[["score", "accuracy"]]
         metrics[str(backbone)] = {name: figures[name].dropna().to_dict() for name in figures}

@@ -19,6 +19,7 @@ MAKERS = {
     **dict.fromkeys(("manifest", "pack", "shift", "validation", "bte", "inventory"), "images"),
     **dict.fromkeys(("pretrained", "train", "predict"), "networks"),
     **dict.fromkeys(("candidates", "table4", "model"), "results"),
+    "report": "page",
 }
 # Recorded when a job has imported them.
 LIBRARIES = {

@@ -1,1 +1,1 @@
-"""Backbones, and the delivered model."""
+"""Backbones."""

@@ -18,11 +18,13 @@ class Network(nn.Module):
 
     def __init__(self, timm_name: str | None, size: int, classes: int) -> None:
         super().__init__()
-        self.backbone: Any = _timm(timm_name, size, classes) if timm_name else _lenet(size, classes)
+        self.backbone: Any = (
+            timm_model(timm_name, size, classes) if timm_name else _lenet(size, classes)
+        )
         statistics = getattr(self.backbone, "pretrained_cfg", {"mean": [0.5] * 3, "std": [0.5] * 3})
         for name in ("mean", "std"):
             self.register_buffer(name, 255 * torch.tensor(statistics[name]).view(3, 1, 1))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, pictures: Tensor) -> Tensor:
         # The permuted view is channels-last already, so nothing is reordered.
@@ -47,7 +49,10 @@ def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Modu
     """Without its head; from Hugging Face, or from a file of that architecture's weights."""
     overlay = {"file": str(file), "custom_load": False} if file else None
     try:
-        return _timm(timm_name, size, 0, pretrained=True, pretrained_cfg_overlay=overlay)
+        backbone = timm_model(timm_name, size, 0, pretrained=True, pretrained_cfg_overlay=overlay)
+        if file:
+            _check_layers(backbone, file)
+        return backbone
     except Exception as error:
         cause = " ".join(str(error).split())[:300]
         if file:
@@ -60,11 +65,21 @@ def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Modu
         ) from error
 
 
-def _timm(name: str, size: int, classes: int, **options: Any) -> nn.Module:
+def _check_layers(backbone: Any, file: Path) -> None:
+    """timm loads loosely when the head differs, and would leave a wrong file's layers random."""
+    from timm.models import load_state_dict
+
+    head = backbone.pretrained_cfg["classifier"]
+    odd = load_state_dict(str(file)).keys() ^ backbone.state_dict().keys()
+    if odd := {key for key in odd if not key.startswith(head) and "num_batches" not in key}:
+        raise ValueError(f"{len(odd)} tensors, such as {min(odd)}, are missing or left over")
+
+
+def timm_model(name: str, size: int | None, classes: int, **options: Any) -> nn.Module:
     import timm  # It takes seconds to import, and LeNet does without.
 
     described = timm.get_pretrained_cfg(name)
-    if described and described.fixed_input_size:
+    if size and described and described.fixed_input_size:
         options["img_size"] = size
     return timm.create_model(name, num_classes=classes, **options)
 

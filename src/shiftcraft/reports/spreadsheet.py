@@ -1,18 +1,24 @@
 """CSV files that are safe to open in a spreadsheet."""
 
 import re
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from shiftcraft.files import replacing
+
 _FORMULA = re.compile(r"[=+\-@\t\r](?!\d+(\.\d+)?$)")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    text = {name: table[name].map(_as_text) for name in table.select_dtypes(exclude="number")}
+def write_csv(table: pd.DataFrame, path: Path | None) -> None:
+    """Without a path, print it."""
+    text = {str(name): table[name].map(_as_text) for name in table.select_dtypes(exclude="number")}
     safe = table.assign(**text).rename(columns=_as_text)
-    safe.to_csv(path, index=False, encoding="utf-8", errors="backslashreplace")
+    with replacing(path) if path else nullcontext(sys.stdout) as file:
+        safe.to_csv(file, index=False, errors="backslashreplace")
 
 
 def _as_text(cell: Any) -> Any:

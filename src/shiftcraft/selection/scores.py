@@ -7,16 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shiftcraft.selection.fusion import combine
 from shiftcraft.study.inputs import CLEAN, TARGET
 
 POINT = ["backbone", "variant", "lr", "lambda", "seed"]
-
-
-def combine(image: np.ndarray, shape: np.ndarray | None, w: float) -> np.ndarray:
-    """Logits whose softmax is the normalised p_image^w * p_shape^(1 - w)."""
-    if shape is None or w == 1:
-        return image
-    return shape if w == 0 else w * image + (1 - w) * shape
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def bte(
     edges = trace(image, EdgeStyle.draw(rng) if rng else EdgeStyle())
     if min_component > 1:
         _, component, stats, _ = cv2.connectedComponentsWithStats(edges.view(np.uint8))
-        edges &= (stats[:, cv2.CC_STAT_AREA] >= min_component)[component]
+        edges &= (stats[:, cv2.CC_STAT_AREA] >= min_component)[np.asarray(component, int)]
     return edges
 
 

@@ -1,6 +1,7 @@
 """The 76 shifts of "Crafting Distribution Shifts", and how one is applied to an image."""
 
 import hashlib
+import warnings
 from collections.abc import Callable
 
 import cv2
@@ -152,4 +153,6 @@ def shifted(image: np.ndarray, group: str, seed: int, number: int | None = None)
     shifts = catalogue(rng)[group]
     shift = shifts[rng.integers(len(shifts)) if number is None else number]()
     working = resize(image, scaled_to_short_side(image.shape, WORKING_SIDE), cv2.INTER_CUBIC)
-    return resize(shift(image=working.copy()), image.shape[:2], cv2.INTER_CUBIC)
+    # imgaug warns of its own use of scikit-image, and of dividing by zero on a flat image.
+    with warnings.catch_warnings(action="ignore"):
+        return resize(shift(image=working.copy()), image.shape[:2], cv2.INTER_CUBIC)

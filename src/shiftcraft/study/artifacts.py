@@ -28,6 +28,7 @@ STAGES = {
     "candidates": Stage(1, "logits"),
     "table4": Stage(1, "logits"),
     "model": Stage(1, "weights"),
+    "report": Stage(1, "logits"),
 }
 
 

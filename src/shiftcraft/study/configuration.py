@@ -28,6 +28,10 @@ class Study:
     overrides: tuple[str, ...]
 
     @property
+    def title(self) -> str:
+        return "{dataset}, budget {budget}".format(**self.labels)
+
+    @property
     def labels(self) -> dict[str, str]:
         """What every result says of itself."""
         budget = self.settings.budget
@@ -68,8 +72,13 @@ class Configuration:
             )
         named = self._budgets[budget] | dataset.settings | {"budget": budget}
         settings = _checked(Settings, named | self._given)
-        grids = (settings.backbones, settings.variants, settings.lrs, settings.seeds)
-        if (size := math.prod(map(len, grids))) > MAX_CANDIDATE_RUNS:
+        grids: tuple[list, ...] = (
+            settings.backbones,
+            settings.variants,
+            settings.lrs,
+            settings.seeds,
+        )
+        if (size := math.prod(len(grid) for grid in grids)) > MAX_CANDIDATE_RUNS:
             raise ShiftcraftError(
                 f"the grid has {size:,} points, and the limit is {MAX_CANDIDATE_RUNS:,}; "
                 "shorten lrs or seeds"
@@ -81,6 +90,30 @@ class Configuration:
             if getattr(settings, key) != getattr(unchanged, key)
         )
         return Study(name, dataset, settings, overrides)
+
+
+def project_root() -> Path:
+    """The folder of the Snakefile and config/. A checkout's come before a wheel's copies."""
+    package = Path(__file__).parents[1]
+    checkout = package.parents[1]
+    is_checkout = package.parent.name == "src" and (checkout / "Snakefile").exists()
+    return checkout if is_checkout else package / "bundled"
+
+
+def parse_overrides(pairs: list[str]) -> dict[str, Any]:
+    """Read `key=value` words as Snakemake's --config does."""
+    overrides = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        try:
+            overrides[key] = yaml.safe_load(value)
+        except yaml.YAMLError:
+            equals = ""
+        if not equals:
+            raise ShiftcraftError(
+                f"cannot read {pair!r}; write it as in epochs=10 or lrs=[0.01,0.03]"
+            )
+    return overrides
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -44,12 +44,12 @@ class Inputs:
     """All is worked out on first use, so that what needs no target never looks at one."""
 
     def __init__(self, study: Study, survey: Callable[[str], Domain]) -> None:
-        self._study, self._settings, self._survey = study, study.settings, survey
+        self._study, self._settings, self.survey = study, study.settings, survey
         self.side = max(STORED_SIDE, study.settings.size)
 
     @cached_property
     def source(self) -> Domain:
-        return self._survey(self._study.dataset.source)
+        return self.survey(self._study.dataset.source)
 
     @cached_property
     def train(self) -> dict[str, Artifact]:
@@ -82,7 +82,7 @@ class Inputs:
         }
 
     def _pack(self, name: str, part: str) -> Artifact:
-        domain = self.source if part != "test" else self._survey(name)
+        domain = self.source if part != "test" else self.survey(name)
         label = f"{name}-{part}"
         manifest = Artifact(
             "manifest",

@@ -71,6 +71,22 @@ class Plan:
         finals = [run for point, run in self._final_runs.items() if point.seed == first_seed]
         return Artifact("model", self.study.name, params, {"logits": logits}, on_demand=finals)
 
+    @cached_property
+    def report(self) -> Artifact:
+        source, targets = self.inputs.source, self.study.dataset.targets
+        domains = {name: self.inputs.survey(name) for name in (self.study.dataset.source, *targets)}
+        params = {
+            "settings": self.settings.experiment,
+            "shifts": self.settings.groups,
+            "targets": targets,
+            "counts": {name: part.images for name, part in source.parts.items()},
+            "skipped": [f"{name}: {why}" for name, d in domains.items() for why in d.skipped],
+            "leaked": source.leaked,
+        }
+        inputs = {"candidates": [self.candidates], "model": [self.model]}
+        inputs |= {"logits": self.candidates.needs, "images": list(self.inputs.val.values())}
+        return Artifact("report", self.study.name, params, inputs)
+
     @property
     def _labels(self) -> dict[str, str]:
         return self.study.labels | {"split": self.inputs.source.split}

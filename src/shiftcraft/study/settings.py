@@ -142,6 +142,7 @@ class Settings(Experiment):
     """An experiment, and where and how it is carried out."""
 
     budget: str
+    dataset: str = "pacs"
     data_dir: UserPath = Path("data")
     store_dir: UserPath = Path("store")
     skip_unreadable: bool = False
@@ -151,3 +152,9 @@ class Settings(Experiment):
     jobs_per_gpu: Count = 1
     keep_weights: Literal["all", "final", "none"] = "all"
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 60
+
+    @property
+    def experiment(self) -> dict[str, Any]:
+        """The settings that decide the results, without any path of this machine."""
+        values = self.model_dump(include=set(Experiment.model_fields))
+        return values | {"weights": [file.name for file in self.weights.values()]}

@@ -2,14 +2,15 @@
 
 from shiftcraft.data.survey import NotUnpacked, Survey
 from shiftcraft.errors import ShiftcraftError, suggestion
-from shiftcraft.progress import say
-from shiftcraft.study.artifacts import Artifact
+from shiftcraft.progress import say, size
+from shiftcraft.study.artifacts import Artifact, digest
 from shiftcraft.study.choices import BACKBONES
 from shiftcraft.study.configuration import Configuration
 from shiftcraft.study.inputs import Inputs
 from shiftcraft.study.plan import Plan
 from shiftcraft.study.store import Store
 from shiftcraft.sweep import estimates, pending
+from shiftcraft.sweep.folder import remember_store
 from shiftcraft.sweep.publish import COMPANIONS, is_current, outputs, published_files
 from shiftcraft.sweep.requests import record_request, request_file
 from shiftcraft.sweep.schedule import Mode, Schedule
@@ -31,10 +32,10 @@ class Planner:
 
     def needs(self, dataset: str, result: str) -> list[str] | None:
         """The files to wait for before publishing the result; None if it is current."""
-        own, companion = self._own_needs(dataset, result), COMPANIONS.get(result)
-        if companion and self.needs(dataset, companion) is not None:
-            return [*(own or []), *outputs(companion, dataset)]
-        return own
+        own = self._own_needs(dataset, result)
+        stale = [c for c in COMPANIONS.get(result, ()) if self.needs(dataset, c) is not None]
+        beside = [path for companion in stale for path in outputs(companion, dataset)]
+        return [*(own or []), *beside] if stale else own
 
     def _own_needs(self, dataset: str, result: str) -> list[str] | None:
         if (dataset, result) not in self._answers:
@@ -44,6 +45,8 @@ class Planner:
                 self._plans[dataset] = Plan(study, Inputs(study, survey.domain)), survey
             plan, survey = self._plans[dataset]
             store = Store(plan.settings.store_dir)
+            if self._mode.executes:
+                remember_store(store)
             try:
                 self._answers[dataset, result] = self._request(plan, survey, store, result)
             except NotUnpacked as raw:
@@ -67,7 +70,9 @@ class Planner:
         request = request_file(store, plan.study.name, result, artifact)
         if self._mode.executes and (missing or not request.exists()):
             details = {
-                "study": plan.study.labels,
+                "title": plan.study.title,
+                "study": digest([plan.inputs.source.parts, plan.settings.experiment]),
+                "raw": sorted(survey.unpacked),
                 "logs": {each.id: self.schedule.log(each.id) for each in missing},
                 "pace": self.schedule.pace(plan.settings),
             }
@@ -83,10 +88,8 @@ class Planner:
     def _announce(self, new: list[Artifact], plan: Plan, store: Store) -> None:
         if runs := [each.context for each in new if each.stage == "train"]:
             time = estimates.training_time(runs, store, self.schedule.pace(plan.settings))
-            say(
-                f"{plan.study.name}, budget {plan.study.labels['budget']}: {len(runs):,} runs to go, "
-                f"{time}, about {estimates.disk_mb(new) / 1000:,.1f} GB of disk."
-            )
+            disk = size(1e6 * estimates.disk_mb(new))
+            say(f"{plan.study.title}: {len(runs):,} runs to go, {time}, about {disk} of disk.")
 
 
 def _check_backbone(name: str) -> None:

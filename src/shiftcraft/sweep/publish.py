@@ -18,9 +18,10 @@ FILES = {
     "candidates": ["candidates.csv"],
     "table4": ["table4.csv", "metrics.json"],
     "model": ["model/model.safetensors", "model/model.json"],
+    "report": ["report.html"],
 }
-# Asking for one of these also publishes the other.
-COMPANIONS = {"table4": "candidates"}
+# Asking for one of these also publishes the others.
+COMPANIONS = {"table4": ["candidates"], "report": ["table4", "model"]}
 
 
 def published_files(result: str, dataset: str) -> list[Path]:

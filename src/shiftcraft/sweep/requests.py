@@ -18,7 +18,7 @@ def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> N
     choice = next((a for a in artifacts.values() if a.stage in ("candidates", "model")), None)
     optional = {run.id for each in artifacts.values() for run in each.on_demand}
     optional -= {need.id for each in artifacts.values() for need in each.needs}
-    request = details | {
+    request: dict[str, Any] = details | {
         "labels": {key: each.label for key, each in artifacts.items()},
         "runs": {
             key: each.context
@@ -33,9 +33,5 @@ def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> N
         earlier.unlink()
 
 
-def read_requests(store: Store) -> dict[str, dict[str, dict[str, Any]]]:
-    """By dataset, then by result."""
-    requests: dict[str, dict[str, dict[str, Any]]] = {}
-    for path in sorted(store.work.glob("requests/*/*/[!.]*.json")):
-        requests.setdefault(path.parent.parent.name, {})[path.parent.name] = read_json(path)
-    return requests
+def read_requests(store: Store) -> list[dict[str, Any]]:
+    return [read_json(path) for path in sorted(store.work.glob("requests/*/*/[!.]*.json"))]

@@ -7,18 +7,16 @@ missing artifacts get a job, so finished work is out of its reach.
 
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from shiftcraft.errors import ShiftcraftError
-from shiftcraft.files import is_locked, lock, read_json, write_json
+from shiftcraft.files import is_locked, read_json, write_json
 from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.settings import Settings
 from shiftcraft.study.store import Store
-from shiftcraft.sweep import estimates, pending
+from shiftcraft.sweep import estimates, folder, pending
 from shiftcraft.sweep.machine import Machine, network_job, plain_job_mb
 
-JOBS = ".snakemake/shiftcraft/jobs"
-FOLDER_LOCK = Path(".snakemake/shiftcraft/lock")
+JOBS = f"{folder.STATE}/jobs"
 NETWORK_STAGES = ("train", "predict", "model")
 
 
@@ -30,16 +28,6 @@ class Mode(NamedTuple):
     cores: int | None
 
 
-def hold_folder() -> IO[bytes]:
-    """Unlike Snakemake's own lock, this one ends with the process, so none is ever stale."""
-    if held := lock(FOLDER_LOCK, wait=False):
-        return held
-    raise ShiftcraftError(
-        "another Shiftcraft run is at work in this folder; wait for it or stop it "
-        "(`shiftcraft status` shows how far it is)"
-    )
-
-
 class Schedule:
     def __init__(self, mode: Mode) -> None:
         self._mode = mode
@@ -47,7 +35,12 @@ class Schedule:
         self._described: dict[tuple[str, str], dict[str, Any]] = {}
         # The totals that the jobs' resources may add up to.
         self.limits: dict[str, int] = {}
-        self._lock = hold_folder() if mode.executes else None
+        self._lock = folder.hold(Path()) if mode.executes else None
+
+    def close(self) -> None:
+        """Free the folder before the process ends."""
+        if self._lock:
+            self._lock.close()
 
     def add(self, missing: list[Artifact], settings: Settings, store: Store) -> list[Artifact]:
         """Give a job to each artifact that has none yet, and return those artifacts."""
@@ -60,7 +53,7 @@ class Schedule:
         if self._machine:
             self.limits = {"machine_cores": self._machine.cores, "mem_mb": self._machine.memory_mb}
             self.limits |= {"gpu": len(network.gpu_slots)} if network.gpu_slots else {}
-        may_tidy = self._mode.executes or not is_locked(FOLDER_LOCK)
+        may_tidy = self._mode.executes or not is_locked(folder.LOCK)
         for job in jobs:
             needed = {need.id for each in job.artifacts for need in pending.needs(each, store)}
             needed -= {each.id for each in job.artifacts}

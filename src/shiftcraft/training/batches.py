@@ -42,7 +42,7 @@ def batches(
         pictures = views.numpy()
         for row, index in enumerate(indices):
             rng = np.random.default_rng([run.seed, epoch, 1 + index])
-            image = copies[rng.integers(len(copies))][index]
+            image = copies[int(rng.integers(len(copies)))][index]
             pictures[0, row] = training_view(image, run.size, run.flip, rng)
             if "shape" in run.views:
                 edges = bte(pictures[0, row], rng, min_component=run.min_component)

@@ -20,6 +20,8 @@ class Device:
     def choose(cls, name: str = "auto", precision: str = "auto", threads: int = 0) -> "Device":
         if name == "auto":
             name = "cuda" if torch.cuda.is_available() else "cpu"
+        if name.partition(":")[0] not in ("cpu", "cuda"):
+            raise ShiftcraftError(f"there is no device {name!r}; choose auto, cpu or cuda")
         where = torch.device(name)
         if where.type == "cuda" and not torch.cuda.is_available():
             raise ShiftcraftError("PyTorch sees no GPU; install its CUDA build, or set device=cpu")

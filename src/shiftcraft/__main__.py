@@ -1,0 +1,3 @@
+from shiftcraft.cli import main
+
+main()

@@ -1,0 +1,75 @@
+"""The report's pictures, as data URLs. No text of the user's is drawn into one."""
+
+import base64
+import io
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from shiftcraft.study.choices import VARIANTS
+
+COLOURS = dict(zip(VARIANTS, ("#8a8f98", "#e69f00", "#009e73", "#0b62c4"), strict=True))
+SCORE_NAMES = {"standard": "V$_S$", "augmented": "V$_A$"}
+
+
+def rates(candidates: pd.DataFrame) -> str:
+    """V_A over the learning rate, for each variant at its best w."""
+    axes = _axes("learning rate", "V$_A$ (%)")
+    means = candidates.groupby(["variant", "w", "lr"], sort=False)["augmented"].mean().dropna()
+    for variant, own in means.groupby("variant", sort=False):
+        w = own.index.get_level_values("w")[own.argmax()]
+        curve = own.xs(w, level="w").droplevel("variant")
+        axes.plot(curve, "o-", color=COLOURS[str(variant)], label=f"{variant}, w = {w:g}")
+    axes.set_xscale("log")
+    if len(grid := candidates["lr"].unique()) <= 6:
+        axes.set_xticks(grid, [f"{rate:g}" for rate in grid])
+        axes.minorticks_off()
+    return _finished(axes)
+
+
+def losses(histories: dict[str, list[float]]) -> str:
+    axes = _axes("epoch", "training loss")
+    for variant, history in histories.items():
+        epochs = range(1, len(history) + 1)
+        axes.plot(epochs, history, ".-", color=COLOURS[variant], label=variant)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return _finished(axes)
+
+
+def scatter(candidates: pd.DataFrame, validation: str) -> str:
+    axes = _axes(f"{SCORE_NAMES[validation]} (%)", "accuracy on the targets (%)")
+    for variant, own in candidates.groupby("variant", sort=False):
+        axes.scatter(own[validation], own["oracle"], 18, COLOURS[str(variant)], label=variant)
+    if (candidates[[validation, "oracle"]].nunique() > 1).all():
+        rho = candidates[validation].corr(candidates["oracle"], method="spearman")
+        axes.set_title(f"Spearman's rho = {rho:.2f}", fontsize=10)
+    return _finished(axes)
+
+
+def thumbnail(image: np.ndarray) -> str:
+    return _data_url("png", lambda file: Image.fromarray(image).save(file, "PNG"))
+
+
+def _axes(x: str, y: str) -> Axes:
+    axes = Figure(figsize=(4.4, 3.1), layout="constrained").subplots()
+    axes.set(xlabel=x, ylabel=y)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.2)
+    return axes
+
+
+def _finished(axes: Axes) -> str:
+    axes.legend(frameon=False, fontsize=8)
+    figure = axes.get_figure(root=True)
+    assert figure
+    return _data_url("svg+xml", lambda file: figure.savefig(file, format="svg"))
+
+
+def _data_url(kind: str, save: Callable[[io.BytesIO], None]) -> str:
+    save(file := io.BytesIO())
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,0 +1,1 @@
+"""Using finished models: ours to predict, and anyone's to audit."""

@@ -1,0 +1,50 @@
+"""Models named on the command line."""
+
+from pathlib import Path
+
+import pandas as pd
+import timm
+from torch import nn
+
+from shiftcraft.errors import ShiftcraftError
+from shiftcraft.models.networks import timm_model
+from shiftcraft.training.devices import Device
+from shiftcraft.use.audit import audit, held_out_images
+from shiftcraft.use.classifier import load
+
+
+def audit_checkpoints(
+    named: list[str],
+    images: Path,
+    trained_with: list[str] | None,
+    classes: list[str] | None,
+    size: int | None,
+    device: str,
+    cores: int | None,
+) -> pd.DataFrame:
+    where = Device.choose(device).where
+    with held_out_images(images) as found:
+        count = len(classes or {entry.label for entry in found.entries})
+        models = {name: _open(name, count, size).to(where) for name in named}
+        return audit(
+            models, found, trained_with=trained_with, classes=classes, size=size, cores=cores
+        )
+
+
+def _open(named: str, classes: int, size: int | None) -> nn.Module:
+    """`ARCHITECTURE=FILE` of timm's, or a folder that timm or Shiftcraft wrote."""
+    if (Path(named) / "model.json").exists():
+        return load(named)
+    architecture, _, file = named.partition("=")
+    if not Path(named).is_dir() and not Path(file).is_file():
+        raise ShiftcraftError(f"{named!r} names no file; write it as in resnet18=best.safetensors")
+    try:
+        if Path(named).is_dir():
+            return timm.create_model(f"local-dir:{named}", pretrained=True)
+        return timm_model(architecture, size, classes, checkpoint_path=file)
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300]
+        raise ShiftcraftError(
+            f"{named} cannot be loaded with {classes} classes ({cause}); "
+            "check the architecture's name, --classes and --size"
+        ) from error

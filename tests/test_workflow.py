@@ -1,0 +1,73 @@
+"""Through Snakemake itself."""
+
+import os
+import shutil
+
+from shiftcraft.sweep.folder import hold
+from tests.project import run
+
+TABLE = "results/toy/table4.csv"
+NOTHING = "Nothing to be done"
+
+
+def test_the_main_job_prints_its_table_and_is_then_done(project, built_once):
+    output = project.snakemake(TABLE, "results/toy/model/")
+    assert "4 runs to go" in output
+    assert "Table 4 for toy: source home, seeded split, budget quick" in output
+    assert f'"machine_cores", {min(8, len(os.sched_getaffinity(0)))})' in output
+    # Made in one process there, and by many side by side here.
+    for name in ("candidates.csv", "model/model.safetensors"):
+        assert (project.results / name).read_bytes() == (built_once.results / name).read_bytes()
+    for record in project.records("shift"):
+        ours, theirs = (p.store.open(record["id"]) / "images.bin" for p in (project, built_once))
+        assert ours.read_bytes() == theirs.read_bytes()
+    assert NOTHING in project.snakemake(TABLE, "results/toy/model")
+    assert "runs: 4 done" in run("shiftcraft", "status", cwd=project.folder)
+
+
+def test_results_follow_the_settings_and_not_the_times_of_files(built):
+    for path in sorted(built.folder.rglob("*"), reverse=True):
+        path.touch()
+    assert NOTHING in built.snakemake(TABLE)
+    before = (built.results / "candidates.csv").read_text()
+    assert "publish_table4" in built.snakemake(TABLE, "--dry-run", ws=[0.4])
+    assert (built.results / "candidates.csv").read_text() == before
+    built.snakemake(TABLE, ws=[0.4])
+    assert set(built.table("candidates")["w"]) == {0.4, 1}
+    assert "candidates " not in built.snakemake(TABLE).replace("publish_candidates", "")
+    assert (built.results / "candidates.csv").read_text() == before
+
+
+def test_results_are_refreshed_when_the_data_has_first_to_be_unpacked(built):
+    (built.data / "away/bar/0.png").unlink()
+    shutil.make_archive(built.data, "tar", built.data)
+    shutil.rmtree(built.data)
+    built.snakemake(TABLE, variants=["I"])
+    assert built.table("candidates")["away"].iloc[0] in (0, 20, 40, 60, 80, 100)
+    assert built.table("candidates")["variant"].tolist() == ["I"]
+
+
+def test_a_misspelt_setting_gets_one_line_before_any_job(project):
+    output = run(*project.command(TABLE), "--config", "epoch=3", cwd=project.folder, check=False)
+    assert output.endswith("Error: there is no setting 'epoch'; did you mean 'epochs'?\n")
+    assert "Traceback" not in output
+    assert not project.store.root.exists()
+
+
+def test_a_second_run_in_the_folder_is_turned_away(built):
+    with hold(built.folder):
+        output = built.snakemake(TABLE, check=False, ws=[0.4])
+        assert "another Shiftcraft run is at work in this folder" in output
+        assert "Traceback" not in output
+        assert NOTHING in built.snakemake(TABLE, "--dry-run")
+
+
+def test_a_failed_job_does_not_stop_the_others(built):
+    [copy] = [each for each in built.records("shift") if each["label"] == "home-train-contrast"]
+    os.truncate(built.store.open(copy["id"]) / "images.bin", 10)
+    output = built.snakemake(TABLE, check=False, lrs=[0.01], variants=["Ihat"])
+    assert "is damaged" in output
+    status = run("shiftcraft", "status", cwd=built.folder)
+    assert "runs: 1 done, 2 failed" in status
+    log = status.split("failed: ")[1].split("(")[1].split(")")[0]
+    assert "is damaged" in (built.folder / log).read_text()

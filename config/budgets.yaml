@@ -47,10 +47,10 @@ paper:
 demo:
   backbones: [lenet]
   variants: [I, IS, Ihat, IhatS]
-  size: 32
-  epochs: 5
+  size: 24
+  epochs: 8
   batch_size: 16
-  lrs: [0.01, 0.03]
+  lrs: [0.04, 0.08, 0.16]
   seeds: [0]
   flip: false
   validation_share: 0.25

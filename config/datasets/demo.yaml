@@ -6,5 +6,5 @@ generator: demo
 settings:
   budget: demo
   backbones: [lenet]
-  size: 32
+  size: 24
   flip: false

@@ -10,7 +10,7 @@ from sklearn import datasets
 from shiftcraft.data.images import resize
 
 SIDE = 32
-PRINTED_PER_CLASS = 40
+PRINTED_PER_CLASS = 32
 TEXTURED_PER_CLASS = 50
 FONTS = (
     cv2.FONT_HERSHEY_SIMPLEX,

@@ -55,7 +55,7 @@ class Artifact:
     """Only the stage, the params and the inputs count in the id.
 
     `context` tells the job what cannot change the content, such as where files lie.
-    Missing artifacts of the same `team` are made by one job, which starts torch once.
+    Missing artifacts of the same `team` are made by one job, which imports its libraries once.
     `on_demand` are artifacts that the job makes itself, if it turns out to need them.
     """
 

@@ -94,13 +94,14 @@ class Inputs:
         return Artifact("pack", label, {"side": self.side}, {"manifest": [manifest]}, where)
 
     def _with_shifted_copies(self, pack: Artifact) -> dict[str, Artifact]:
-        seed = self._settings.data_seed
-        return {CLEAN: pack} | {
-            group: Artifact(
-                "shift", f"{pack.label}-{group}", {"group": group, "seed": seed}, {"images": [pack]}
+        copies = {CLEAN: pack}
+        for group in self._settings.groups:
+            label, params = (
+                f"{pack.label}-{group}",
+                {"group": group, "seed": self._settings.data_seed},
             )
-            for group in self._settings.groups
-        }
+            copies[group] = Artifact("shift", label, params, {"images": [pack]}, team=group)
+        return copies
 
     def _evaluation_set(self, sections: tuple[str, ...], images: Artifact) -> EvaluationSet:
         params = {"size": self._settings.size, "min_component": self._settings.min_component}

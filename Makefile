@@ -25,7 +25,7 @@ lint: .venv/installed
 # Resolve pyproject.toml afresh. Run it on Linux with Python 3.11.
 lock:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --editable '.[dev,s3,slurm]'
+	$(BIN)/pip install --quiet --editable '.[dev,s3]'
 	$(BIN)/pip freeze --all --exclude-editable --exclude pip --exclude opencv-python \
 		| sed -E 's/^(nvidia-|cuda-|triton).*/& ; sys_platform == "linux"/' > requirements.lock
 	rm -r .venv

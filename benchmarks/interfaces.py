@@ -21,7 +21,7 @@ from shiftcraft.study.configuration import Configuration, project_root
 from shiftcraft.study.inputs import Inputs
 from shiftcraft.study.plan import Plan
 from shiftcraft.study.store import Store
-from shiftcraft.sweep.publish import FILES, publish, published_files
+from shiftcraft.sweep.publish import FILES, publish
 
 TABLE = "results/own/table4.csv"
 
@@ -84,7 +84,7 @@ def stand_in_for_finished_tables(config):
         for name in FILES[result]:
             (draft / name).touch()
         store.commit(getattr(plan, result).recipe, draft, {})
-        publish(store, getattr(plan, result).id, published_files(result, "own"))
+        publish(str(store.root), "own", result, {result: getattr(plan, result).id})
 
 
 def ingestion():

@@ -43,5 +43,5 @@ store_dir: store
 # precision: auto                 # bfloat16 where the hardware has it, else float32
 # threads: null                   # per run; set it to get the same bits from different --cores
 # jobs_per_gpu: 1                 # raise it when small runs leave a card idle
-# keep_weights: all               # final drops fold models once scored; none keeps only model/
+# keep_weights: all               # final drops the fold models once they are scored
 # checkpoint_seconds: 60          # the most work that a kill loses, beside the current epoch

@@ -89,8 +89,10 @@ class Project:
         """Do what Snakemake would, and count the artifacts made at each stage."""
         before = set(self.store.local_ids())
         with contextlib.chdir(self.folder):
-            planner = Planner(Configuration(ROOT / "config", TOY | config), Mode(True, True, 1))
-            with contextlib.closing(planner.schedule):
+            planner = Planner(
+                Configuration(ROOT / "config", TOY | config), Mode(True, False, True, 1)
+            )
+            with planner.schedule.lock:
                 _build(planner, dataset, result)
         return Counter(each.partition("/")[0] for each in set(self.store.local_ids()) - before)
 
@@ -107,8 +109,7 @@ def _build(planner, dataset, result):
         for receipt in needs:
             if receipt.startswith(JOBS):
                 _make(receipt)
-        order = read_json(Path(JOBS, "publish", f"{dataset}.{result}.json"))
-        publish(Store(Path(order["store"])), order["id"], list(map(Path, order["files"])))
+        publish(**read_json(Path(JOBS, "publish", f"{dataset}.{result}.json")))
 
 
 def _make(receipt):

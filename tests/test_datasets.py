@@ -110,10 +110,32 @@ def test_train_and_val_folders_are_the_split_and_their_overlap_is_reported(proje
     write_domain(tmp_path / "own/Train", count=4)
     write_domain(tmp_path / "own/valid", count=1)
     write_domain(tmp_path / "own/test", seed=5)
+    (tmp_path / "own/docs").mkdir()
     domain = survey(project, datasets=own(tmp_path / "own")).domain("home")
     assert domain.split == "given"
     assert [part.images for part in domain.parts.values()] == [8, 2]
     assert domain.leaked == [[f"Train/{c}/0.png", f"valid/{c}/0.png"] for c in ("bar", "box")]
+
+
+def test_a_class_may_be_called_train(project):
+    (project.data / "home/bar").rename(project.data / "home/train")
+    assert survey(project).domain("home").classes == ["box", "train"]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("notes.txt", "bar/0.png blurry\nbox/1.png dark", "notes.txt, and they disagree"),
+        ("train/bar/0.png", "", "holds images but is not train, val or test"),
+        ("bar/phone.HEIC", "?", "phone.HEIC is not a JPEG"),
+        ("0.png", "", "these images have no class"),
+    ],
+)
+def test_a_doubtful_folder_is_refused_with_the_cause(project, file, content, message):
+    (path := project.data / "home" / file).parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content)
+    with pytest.raises(ShiftcraftError, match=message):
+        survey(project).domain("home")
 
 
 def test_a_target_that_lacks_a_class_keeps_the_sources_numbers(project):
@@ -129,7 +151,7 @@ def test_all_problems_are_reported_together_before_any_job(project):
     write_domain(project.data / "away", labels=["alien"])
     with pytest.raises(ShiftcraftError) as raised:
         project.build()
-    for problem in ("0.png is empty", "gone.png is missing", "1.png is not an image"):
+    for problem in ("0.png is empty", "gone.png is missing", "1.png is not a JPEG"):
         assert problem in str(raised.value)
     assert "class 'rare'" in str(raised.value)
     assert "class 'alien' that the source lacks" in str(raised.value)
@@ -147,7 +169,7 @@ def test_classes_that_differ_only_in_spelling_are_questioned(project):
     st.integers(0, 99),
 )
 def test_a_seeded_split_is_stratified_and_never_divides_identical_images(images, seed):
-    samples = [Sample(c, str(pixels), f"{i}.png", "", None) for i, (c, pixels) in enumerate(images)]
+    samples = [Sample(c, str(pixels), "", f"{i}.png", None) for i, (c, pixels) in enumerate(images)]
     split = seeded_split(samples, 0.2, seed)
     assert not leaks(split)
     assert {s.label for s in split if s.part == "val"} == {s.label for s in samples}

@@ -45,6 +45,7 @@ def test_a_split_column_is_honoured(tmp_path):
         ("a.jpg,dog\nb.jpg\nc,cat\nd.jpg,hot,dog\n", "(?s)line 2.*line 3.*line 4"),
         ("a,dog\nb.jpg,dog\n", "line 1"),
         ("path,label,split\na.jpg,x,holdout", "'holdout'; use train, val or test"),
+        ("a.jpg 0 photo\n", "which of .* is the label"),
         ("nothing here", "names no image"),
         ("a.jpg,café".encode("cp1252"), "save it as CSV UTF-8"),
         ("a.jpg,dog".encode("utf-16"), "save it as CSV UTF-8"),

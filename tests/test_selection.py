@@ -81,6 +81,13 @@ def test_diverged_runs_are_never_selected():
         selections(("I", 1, 1.0, 0))
 
 
+def test_a_backbone_that_always_diverges_does_not_take_the_others_rows():
+    lost = table(("I", 1, 1.0, 0)).assign(backbone="other")
+    result = table4(pd.concat([table(("I", 1, 1.0, 0, 9, 8, 7)), lost], ignore_index=True))
+    assert result["accuracy"].tolist()[:4] == [7, 7, 7, 0]
+    assert result.iloc[4][["backbone", "note"]].tolist() == ["other", "every method diverged"]
+
+
 @pytest.mark.parametrize(("best", "note"), [(1, "lower edge"), (2, None), (3, "upper edge")])
 def test_a_rate_at_the_edge_of_the_grid_is_pointed_out(best, note):
     rows = [("I", 1, rate, 0, 1, 5 if rate == best else 1, 1) for rate in (1, 2, 3)]

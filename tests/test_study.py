@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,6 +21,8 @@ from shiftcraft.sweep.status import status
 from shiftcraft.training.loop import Outcome
 from tests.pictures import figure, write_domain
 from tests.project import Project
+
+ONLY_SOURCE = {"datasets": {"toy": {"source": "home"}}}
 
 
 def delivered(project):
@@ -172,9 +175,10 @@ def test_a_change_that_keeps_a_files_size_and_time_is_seen(built):
         assert built.build()["pack"] == 1
 
 
-def test_moving_or_touching_files_or_losing_the_raw_images_rebuilds_nothing(built):
+def test_moving_renaming_or_touching_files_or_losing_the_raw_images_rebuilds_nothing(built):
     for path in built.folder.rglob("*"):
         path.touch()
+    (built.data / "home/bar/0.png").rename(built.data / "home/bar/renamed.png")
     assert not built.build("report")
     shutil.rmtree(built.data)
     assert not built.build("report")
@@ -195,15 +199,16 @@ def test_a_truncated_artifact_is_named_and_never_makes_a_table(built, stage, fil
     assert built.build(ws=[0.3])["train"] == 0
 
 
-def test_a_full_disk_gets_a_message_and_leaves_no_artifact(project, monkeypatch):
+def test_a_full_disk_gets_a_message_and_leaves_no_artifact(project, monkeypatch, capsys):
     def write_part(_, file):
         file.write_bytes(b"part")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patched:
         patched.setattr(networks, "save_weights", write_part)
-        with pytest.raises(SystemExit, match="the disk is full"), plain_errors():
+        with pytest.raises(SystemExit), plain_errors():
             project.build()
+    assert "the disk is full" in capsys.readouterr().err
     assert not project.records("train")
     lines = "\n".join(status(project.folder))
     assert "runs: 1 failed, 3 pending" in lines
@@ -212,7 +217,7 @@ def test_a_full_disk_gets_a_message_and_leaves_no_artifact(project, monkeypatch)
     assert project.build()["train"] == 4
 
 
-@pytest.mark.parametrize(("keep", "kept"), [("all", 4), ("final", 2), ("none", 0)])
+@pytest.mark.parametrize(("keep", "kept"), [("all", 4), ("final", 2)])
 def test_a_setting_chooses_the_weights_to_keep(project, built_once, keep, kept):
     project.build(keep_weights=keep)
     assert len(list(project.store.root.rglob("*.safetensors"))) == kept + 6
@@ -242,13 +247,65 @@ def test_clean_lists_and_then_removes_what_no_result_needs(built):
     }
 
 
+def test_a_trial_at_another_budget_does_not_disown_the_sweep(built):
+    built.build("report", budget="smoke")
+    assert list(clean(built.folder, remove=False)) == ["0.0 MB serve no current result."]
+
+
+@pytest.mark.parametrize(
+    ("result", "change", "left"),
+    [
+        ("candidates", {"lrs": [0.01]}, {"candidates.csv"}),
+        ("model", {"epochs": 1}, {"model.json", "model.safetensors"}),
+        ("candidates", ONLY_SOURCE, {"candidates.csv", "model.json", "model.safetensors"}),
+    ],
+)
+def test_results_of_other_settings_are_moved_aside(built, result, change, left):
+    table = (built.results / "table4.csv").read_text()
+    built.build(result, **change)
+    assert {f.name for f in built.results.rglob("*.*") if "outdated" not in f.parts} == left
+    assert (built.results / "outdated/table4.csv").read_text() == table
+
+
+def test_publishing_the_model_leaves_current_tables_in_place(built):
+    shutil.rmtree(built.results / "model")
+    built.build("model")
+    assert not (built.results / "outdated").exists()
+
+
+def test_a_mistyped_path_is_not_mistaken_for_absent_data(built):
+    with pytest.raises(ShiftcraftError, match="typo does not exist"):
+        built.build(datasets={"toy": {"source": "home", "paths": {"home": "typo"}}})
+
+
+def test_the_report_bears_a_final_run_that_diverges_for_a_later_seed(project, monkeypatch):
+    train = networks.loop.train
+
+    def sabotaged(run, copies, *rest, **options):
+        if len(copies) == 3 and run.seed == 1:
+            return Outcome(None, [])
+        return train(replace(run, lr=run.lr * (len(copies) > 1)), copies, *rest, **options)
+
+    monkeypatch.setattr(networks.loop, "train", sabotaged)
+    project.build("report", variants=["I", "Ihat"], seeds=[0, 1], epochs=12, lrs=[0.05])
+    assert project.table("table4")["variant"].dropna().tolist() == ["I"] * 3
+    assert "<b>lenet Ihat, w = 1</b>" in (project.results / "report.html").read_text()
+
+
+def test_asking_for_a_gpu_that_is_not_there_stops_before_any_job(project, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(ShiftcraftError, match="shows no GPU"):
+        project.build(device="cuda")
+    assert not list(project.store.local_ids())
+
+
 def test_jobs_take_different_gpus_and_give_them_back(tmp_path):
     slots = [0, 1, 0, 1]
     with free_gpu(slots, tmp_path) as first:
         with free_gpu(slots, tmp_path) as second, free_gpu(slots, tmp_path) as third:
-            assert (first, second, third) == ("cuda:0", "cuda:1", "cuda:0")
+            assert (first, second, third) == (0, 1, 0)
         with free_gpu(slots, tmp_path) as again:
-            assert again == "cuda:1"
+            assert again == 1
 
 
 def test_artifacts_say_what_made_them_and_none_is_a_pickle(built):

@@ -102,6 +102,12 @@ def test_the_loss_weighs_the_shapes_and_divides_by_all_rows():
     assert loss.item() == pytest.approx(-(np.log(0.5 * 0.75) + 0.5 * np.log(0.1 * 0.2)) / 4)
 
 
+@pytest.mark.parametrize(("batch_size", "sizes"), [(3, [3, 3, 4]), (4, [4, 4, 2]), (10, [10])])
+def test_a_partial_batch_is_kept_but_never_as_a_single_image(pack, batch_size, sizes):
+    epoch = batches(replace(RUN, batch_size=batch_size), [pack], range(1), CPU)
+    assert [len(labels) for _, labels in epoch] == sizes
+
+
 def test_an_epoch_shows_each_image_once_in_a_uniformly_drawn_copy(tmp_path):
     copies = [
         make_pack(

@@ -61,7 +61,7 @@ def test_an_unreadable_image_gets_an_empty_row_and_shifts_no_other(built):
     table, problems = predictions(model, files)
     assert table["label"].isna().tolist() == [index == 1 for index in range(6)]
     pd.testing.assert_frame_equal(table.drop(1), whole.drop(1), atol=1e-3)
-    assert problems == [f"{files[1]}: is not an image in a format we read"]
+    assert problems == [f"{files[1]}: is not a JPEG, PNG, WebP, BMP or TIFF image"]
 
 
 def test_a_damaged_model_is_named(built):
@@ -107,6 +107,15 @@ def test_the_audit_gives_the_workflows_scores(built, tmp_path):
     table = shiftcraft.audit(model, tmp_path / "val.txt", trained_with=SLOW_GROUPS, cores=1)
     scores = ["standard", "augmented"]
     pd.testing.assert_frame_equal(table[scores], built.table("candidates")[scores])
+
+
+def test_the_audit_never_scores_training_images(tmp_path):
+    write_domain(tmp_path / "train", labels=["box", "bar"])
+    with pytest.raises(ShiftcraftError, match="only training images"):
+        shiftcraft.audit(Constant(), tmp_path)
+    write_domain(tmp_path / "test", count=1, labels=["bar"])
+    options = {"classes": ["bar", "box"], "trained_with": SLOW_GROUPS, "cores": 1}
+    assert shiftcraft.audit(Constant(), tmp_path, **options)["standard"].item() == 100
 
 
 def test_the_audit_refuses_what_it_would_get_wrong(built, tmp_path):

@@ -3,6 +3,8 @@
 import os
 import shutil
 
+import joblib
+
 from shiftcraft.sweep.folder import hold
 from tests.project import run
 
@@ -14,7 +16,7 @@ def test_the_main_job_prints_its_table_and_is_then_done(project, built_once):
     output = project.snakemake(TABLE, "results/toy/model/")
     assert "4 runs to go" in output
     assert "Table 4 for toy: source home, seeded split, budget quick" in output
-    assert f'"machine_cores", {min(8, len(os.sched_getaffinity(0)))})' in output
+    assert f"Provided cores: {min(8, joblib.cpu_count())}" in output
     # Made in one process there, and by many side by side here.
     for name in ("candidates.csv", "model/model.safetensors"):
         assert (project.results / name).read_bytes() == (built_once.results / name).read_bytes()
@@ -45,6 +47,13 @@ def test_results_are_refreshed_when_the_data_has_first_to_be_unpacked(built):
     built.snakemake(TABLE, variants=["I"])
     assert built.table("candidates")["away"].iloc[0] in (0, 20, 40, 60, 80, 100)
     assert built.table("candidates")["variant"].tolist() == ["I"]
+
+
+def test_a_bad_image_in_an_archive_is_reported_on_the_first_run(project):
+    (project.data / "home/bar/0.png").write_bytes(b"")
+    shutil.make_archive(project.data, "zip", project.data)
+    shutil.rmtree(project.data)
+    assert "data/toy.zip/home/bar/0.png is empty" in project.snakemake(TABLE, check=False)
 
 
 def test_a_misspelt_setting_gets_one_line_before_any_job(project):

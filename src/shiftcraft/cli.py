@@ -85,6 +85,7 @@ def audit(
     size: Annotated[int | None, Option(min=1, max=1024, help="Default: the model's own.")] = None,
     out: Annotated[Path | None, Option(help="Also write a CSV file.")] = None,
     device: Device = "auto",
+    skip_unreadable: SkipUnreadable = False,
     cores: Cores = None,
 ) -> None:
     """Rank models that were trained elsewhere by their accuracy under shifts."""
@@ -92,7 +93,16 @@ def audit(
     from shiftcraft.reports.spreadsheet import write_csv
     from shiftcraft.use.checkpoints import audit_checkpoints
 
-    table = audit_checkpoints(models, images, trained_with, classes, size, device, cores).round(2)
+    table = audit_checkpoints(
+        models,
+        images,
+        device,
+        trained_with=trained_with,
+        classes=classes,
+        size=size,
+        skip_unreadable=skip_unreadable,
+        cores=cores,
+    ).round(2)
     print(table.set_index("model").T.to_string())
     if out:
         write_csv(table, out)

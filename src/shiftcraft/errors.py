@@ -17,24 +17,33 @@ def plain_errors() -> Iterator[None]:
     """End the program with a message, and no traceback, for what the user can mend."""
     try:
         yield
-    except ShiftcraftError as error:
-        sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        if isinstance(error, ImportError) and "libGL" in str(error):
-            sys.exit(
-                "Error: imaug installed the desktop build of OpenCV, which needs libGL. Run: pip "
-                "uninstall -y opencv-python opencv-python-headless && "
-                "pip install 'opencv-python-headless<4.13'"
-            )
-        # By its text, because safetensors passes on nothing else of the system's error.
-        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
-            sys.exit(
-                "Error: the disk is full. Finished work is kept: make room (`shiftcraft clean` "
-                "lists what can go) and run the same command again."
-            )
-        raise
+        if not (message := _explained(error)):
+            raise
+        # Not sys.exit(message): Snakemake's scheduler would swallow the text.
+        print(f"Error: {message}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _explained(error: Exception) -> str | None:
+    if isinstance(error, ShiftcraftError):
+        return str(error)
+    if isinstance(error, PermissionError):
+        return f"no permission for {error.filename}; grant it, or choose another place"
+    if isinstance(error, ImportError) and "libGL" in str(error):
+        return (
+            "imaug installed the desktop build of OpenCV, which needs libGL. Run: pip uninstall -y "
+            "opencv-python opencv-python-headless && pip install 'opencv-python-headless<4.13'"
+        )
+    # By its text, because safetensors passes on nothing else of the system's error.
+    if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+        return (
+            "the disk is full. Finished work is kept: make room (`shiftcraft clean` lists what "
+            "can go) and run the same command again."
+        )
+    return None
 
 
 def suggestion(word: object, known: Iterable[str], otherwise: str = "") -> str:

@@ -29,8 +29,6 @@ for stage in (
         localrule: stage in ("manifest", "inventory", "pretrained", "table4")
         threads: planned(stage, "threads")
         resources:
-            # Keeps the jobs within the real cores, whatever --cores says.
-            machine_cores=planned(stage, "threads"),
             mem_mb=planned(stage, "mem_mb"),
             gpu=planned(stage, "gpus"),
         shell:

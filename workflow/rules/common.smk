@@ -1,6 +1,8 @@
 # The bridge to the planner: it decides what is missing, and Snakemake runs that.
 
 import functools
+import gc
+import inspect
 import shlex
 import sys
 from pathlib import Path
@@ -13,6 +15,9 @@ from shiftcraft.sweep.schedule import JOBS, Mode
 
 PYTHON = shlex.quote(sys.executable)
 MAKE = "{PYTHON} -m shiftcraft.jobs {output.receipt:q} {threads} 2>&1 | tee {log:q} >&2"
+
+# A large plan is many objects that all stay alive, and collecting often would find nothing.
+gc.set_threshold(200_000)
 
 with plain_errors():
     configuration = Configuration(Path(workflow.basedir, "config"), config)
@@ -30,15 +35,21 @@ wildcard_constraints:
 @functools.cache
 def planner():
     """Made on first use, because only then has Snakemake chosen its executor."""
-    executor = workflow.executor_plugin
-    executes = bool(workflow.is_main_process and executor and not workflow.dryrun)
+    is_dry = workflow.dryrun or not workflow.executor_plugin
     cores = workflow.resource_settings.cores
-    return Planner(configuration, Mode(executes, workflow.local_exec, cores))
+    mode = Mode(workflow.is_main_process, is_dry, workflow.local_exec, cores)
+    return Planner(configuration, mode)
 
 
 def planned(stage, key):
     """One entry of the description of a job."""
-    return lambda wildcards: planner().schedule.job(stage, wildcards.job)[key]
+
+    def look_up(wildcards):
+        return planner().schedule.job(stage, wildcards.job)[key]
+
+    # Snakemake inspects the function anew for every job, unless the answer lies ready.
+    look_up.__signature__ = inspect.signature(look_up)
+    return look_up
 
 
 def awaited(result):
@@ -62,7 +73,8 @@ def awaited(result):
 
 
 def apply_limits():
-    given = {name for name, _ in workflow.global_resources.items()}
+    """Keep the jobs within the real cores, whatever --cores says; --resources has the last word."""
+    given = {name for name, _ in workflow.global_resources.items()} - {"_cores"}
     for name, total in planner().schedule.limits.items():
         if name not in given:
             workflow.register_resource(name, total)

@@ -41,19 +41,23 @@ class DomainReader:
                 f"{found.root} has over {MAX_IMAGES:,} images; use a list of fewer"
             )
         prints = fingerprint_images(found.root, [entry.name for entry in found.entries], cache)
+        label_of = {entry.name: entry.label for entry in found.entries}
         for name, label, part in dict.fromkeys(found.entries):
-            if name not in prints:
+            if label != label_of[name]:
+                both = f"{label!r} and {label_of[name]!r}"
+                self._problems.append(f"{found.root / name} is listed as {both}; keep one")
+            elif name not in prints:
                 self._problems.append(f"{found.root / name} is missing; restore it or unlist it")
             elif (problem := prints[name].problem) and skip_unreadable:
                 self._skipped.append(f"{name} {problem}")
             elif problem:
-                fix = "replace it, remove it, or set skip_unreadable"
+                fix = "replace it, or skip such files (--skip-unreadable, skip_unreadable=true)"
                 self._problems.append(f"{found.root / name} {problem}: {fix}")
             else:
                 # macOS decomposes accented names, which would otherwise make a second class.
                 label = unicodedata.normalize("NFC", label)
                 self._samples.append(
-                    Sample(label, prints[name].pixels, name, prints[name].sha256, part)
+                    Sample(label, prints[name].pixels, prints[name].sha256, name, part)
                 )
 
     def source(self, classes: list[str] | None, split: str, share: float, seed: int) -> Domain:
@@ -97,7 +101,8 @@ class DomainReader:
             ]
             for part in parts
         }
-        summary = {part: Part(digest(rows[part]), len(rows[part])) for part in parts}
+        # Without the names, so that renaming a file rebuilds nothing.
+        summary = {p: Part(digest([row[1:] for row in rows[p]]), len(rows[p])) for p in parts}
         return Domain(classes, split, summary, self._skipped, leaks(samples), str(self._root), rows)
 
     def _few(self, samples: Iterable[Sample]) -> Iterable[Sample]:

@@ -71,7 +71,7 @@ def _signature(path: str) -> str:
     """Differs whenever the content may: unlike mtime, ctime cannot be set back."""
     try:
         status = os.stat(path)  # noqa: PTH116 (Path objects would double the time of a no-op run)
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:
         return ""
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

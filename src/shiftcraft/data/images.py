@@ -37,7 +37,9 @@ def read_image(path: Path, side: int) -> np.ndarray:
     except Image.DecompressionBombError:
         raise UnreadableImage(path, too_large) from None
     except Image.UnidentifiedImageError:
-        reason = "is not an image in a format we read" if path.stat().st_size else "is empty"
+        reason = (
+            "is not a JPEG, PNG, WebP, BMP or TIFF image" if path.stat().st_size else "is empty"
+        )
         raise UnreadableImage(path, reason) from None
     except (OSError, SyntaxError, ValueError) as error:
         raise UnreadableImage(path, f"cannot be read ({error})") from None

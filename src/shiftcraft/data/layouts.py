@@ -14,6 +14,7 @@ from shiftcraft.data.lists import (
     read_list,
 )
 from shiftcraft.errors import ShiftcraftError, listing
+from shiftcraft.progress import say
 
 
 class Listing(NamedTuple):
@@ -27,24 +28,16 @@ def list_domain(location: Path) -> Listing:
     """Read a list file; class folders; train and val folders of them; or a folder around one."""
     if location.is_file():
         return Listing(location.parent, read_list(location))
-    folders, files = children(location)
-    if lists := [name for name in files if _is_image_list(location / name)]:
+    if lists := _lists_in(location):
         return Listing(location, _from_lists(location, lists))
-    if any(PART_NAMES.get(name.lower()) == "train" for name in folders) and all(
-        name.lower() in PART_NAMES for name in folders
-    ):
-        entries = [
-            Entry(f"{folder}/{name}", label, PART_NAMES[folder.lower()])
-            for folder in folders
-            for name, label, _ in _from_class_folders(location / folder)
-        ]
-        return Listing(location, entries)
+    folders, files = children(location)
+    # A class may be called train, but then it holds images and not classes.
+    if any(name.lower() in PART_NAMES and _holds_only_folders(location / name) for name in folders):
+        return Listing(location, _from_part_folders(location, folders))
     if len(folders) == 1 and not any(map(is_image_name, files)):
-        inner_folders, inner_files = children(location / folders[0])
-        if any(_is_image_list(location / folders[0] / name) for name in inner_files) or (
-            inner_folders and not any(map(is_image_name, inner_files))
-        ):
-            return list_domain(location / folders[0])
+        inner = location / folders[0]
+        if _lists_in(inner) or _holds_only_folders(inner):
+            return list_domain(inner)
     return Listing(location, _from_class_folders(location))
 
 
@@ -64,7 +57,10 @@ def children(folder: Path) -> tuple[list[str], list[str]]:
     with os.scandir(folder) as found:
         for each in found:
             if not each.name.startswith(".") and each.name not in ("__MACOSX", "@eaDir"):
-                (folders if each.is_dir() else files).append(each.name)
+                if each.is_symlink() and not Path(each).exists() and not is_image_name(each.name):
+                    raise ShiftcraftError(f"the link {each.path} leads nowhere; mend or remove it")
+                is_folder = Path(each).is_dir() if each.is_symlink() else each.is_dir()
+                (folders if is_folder else files).append(each.name)
     return sorted(folders), sorted(files)
 
 
@@ -76,12 +72,35 @@ def _from_class_folders(folder: Path) -> list[Entry]:
                 "these images have no class; move each into a folder named after it:", loose, 10
             )
         )
-    above = (folder.resolve(),)
-    return [
-        Entry(f"{label}/{name}", label)
-        for label in classes
-        for name in images_under(folder / label, above)
-    ]
+    entries = []
+    for label in classes:
+        if not (names := list(images_under(folder / label, (folder.resolve(),)))):
+            say(f"{folder / label} holds no image, so it is not a class")
+        entries += [Entry(f"{label}/{name}", label) for name in names]
+    return entries
+
+
+def _from_part_folders(location: Path, folders: list[str]) -> list[Entry]:
+    entries = []
+    for folder in folders:
+        if part := PART_NAMES.get(folder.lower()):
+            inside = _from_class_folders(location / folder)
+            entries += [Entry(f"{folder}/{name}", label, part) for name, label, _ in inside]
+        elif any(images_under(location / folder)):
+            raise ShiftcraftError(
+                f"{location / folder} holds images but is not train, val or test; move it away, "
+                "or name the folder of classes itself"
+            )
+    return entries
+
+
+def _holds_only_folders(folder: Path) -> bool:
+    folders, files = children(folder)
+    return bool(folders) and not any(map(is_image_name, files))
+
+
+def _lists_in(folder: Path) -> list[str]:
+    return [name for name in children(folder)[1] if _is_image_list(folder / name)]
 
 
 def _is_image_list(file: Path) -> bool:
@@ -94,12 +113,32 @@ def _is_image_list(file: Path) -> bool:
 
 
 def _from_lists(folder: Path, lists: list[str]) -> list[Entry]:
-    if len(lists) == 1:
-        return read_list(folder / lists[0])
     parts = {name: PART_NAMES.get(Path(name).stem.lower()) for name in lists}
-    if not all(parts.values()):
+    if len(lists) == 1:
+        entries = read_list(folder / lists[0])
+    elif all(parts.values()):
+        entries = [e._replace(part=parts[name]) for name in lists for e in read_list(folder / name)]
+    else:
         raise ShiftcraftError(
             f"{folder} holds several lists ({', '.join(lists)}); name the one to use, "
             "or call them train and val"
         )
-    return [e._replace(part=parts[name]) for name in lists for e in read_list(folder / name)]
+    if _contradicts_folders(folder, entries):
+        raise ShiftcraftError(
+            f"{folder} holds both class folders and {lists[0]}, and they disagree; name the list "
+            "to use it, or move it away to use the folders"
+        )
+    return entries
+
+
+def _contradicts_folders(folder: Path, entries: list[Entry]) -> bool:
+    """A list that merely lies there may be notes or predictions, and not the labels."""
+    class_of = {
+        name: inner[0]
+        for name in images_under(folder)
+        if (inner := [part for part in name.split("/")[:-1] if part.lower() not in PART_NAMES])
+    }
+    classes, label_of = set(class_of.values()), {entry.name: entry.label for entry in entries}
+    pairs = {(own, label_of.get(name)) for name, own in class_of.items()}
+    labels = {label for _, label in pairs} - {None}
+    return len(classes) > 1 and not len(pairs) == len(classes) == len(labels)

@@ -10,6 +10,8 @@ from shiftcraft.errors import ShiftcraftError, listing
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp"),
     *(".tif", ".tiff", ".gif", ".ppm", ".pgm"),
+    # Not read, but listed, so that they are reported and not passed over.
+    *(".heic", ".heif", ".avif", ".jxl"),
 )
 LIST_SUFFIXES = (".csv", ".tsv", ".txt")
 PART_NAMES = {
@@ -79,10 +81,7 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         readings = [list(csv.reader(lines, delimiter=d, skipinitialspace=True)) for d in "\t;,"]
     except (UnicodeDecodeError, csv.Error):
         raise ShiftcraftError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    spaced = [
-        match.groups() if (match := _SPACED.fullmatch(line)) else line.split() for line in lines
-    ]
-    readings.append([[cell.strip().strip('"') for cell in cells] for cells in spaced])
+    readings.append([[cell.strip('"') for cell in _cut_at_spaces(line)] for line in lines])
     tables = [[[cell.strip() for cell in cells] for cells in reading] for reading in readings]
     table = max(tables, key=lambda t: sum(len(r) > 1 and any(map(is_image_name, r)) for r in t))
     return [
@@ -90,6 +89,14 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         for number, cells in enumerate(table, start=1)
         if any(cells) and not cells[0].startswith("# ")
     ]
+
+
+def _cut_at_spaces(line: str) -> list[str]:
+    if not (match := _SPACED.fullmatch(line.strip())):
+        return line.split()
+    # A name may have several words, but a number among them is a column of its own.
+    words = match[2].split()
+    return [match[1].strip(), *(words if any(map(str.isdigit, words)) else [match[2]])]
 
 
 def _titles(cells: list[str]) -> list[str]:

@@ -18,8 +18,8 @@ class Sample(NamedTuple):
 
     label: str
     pixels: str
-    name: str
     sha256: str
+    name: str
     part: str | None
 
 

@@ -60,14 +60,21 @@ class Survey:
         if problems:
             raise BadData(problems, classes or [])
 
+    def last_seen(self, name: str) -> Domain | None:
+        """The domain without a look at its images, once the source has been surveyed."""
+        classes = self._domains[self._study.dataset.source].classes
+        return self._domains.get(name) or self._recorded(self._summary(name, classes))
+
+    def _summary(self, name: str, classes: list[str] | None) -> Path:
+        dataset, of_source = self._study.dataset, {"validation_share", "data_seed"}
+        options = {"images_per_class", "skip_unreadable", *(of_source if classes is None else ())}
+        chosen = self._study.settings.model_dump(include=options)
+        key = digest([name, str(dataset.paths.get(name)), classes, dataset.classes, chosen])
+        return Path(SURVEYS, f"{self._study.name}-{key}.json")
+
     def _survey(self, name: str, classes: list[str] | None) -> Domain:
         """`classes` are the source's for a target, and None for the source itself."""
-        options = self._study.settings.model_dump(
-            include={"images_per_class", "skip_unreadable"}
-            | (set() if classes else {"validation_share", "data_seed"})
-        )
-        key = digest([name, classes, self._study.dataset.classes, options])
-        summary = Path(SURVEYS, f"{self._study.name}-{key}.json")
+        summary = self._summary(name, classes)
         try:
             found = origin(self._study, name, self._cache)
         except NoRawData as absent:
@@ -79,10 +86,16 @@ class Survey:
             expected = None if "downloads" in found.params else found.id
             return self._recall(name, summary, NotUnpacked(found), expected)
         self.unpacked.add(found.id)
-        location = self._store.open(found.id) / "raw"
-        if name not in self._study.dataset.paths:
-            location = only_domain_folder(location, name)
-        return self._read(name, location, classes, summary, found.id)
+        unpacked = self._store.open(found.id) / "raw"
+        try:
+            is_whole = name in self._study.dataset.paths
+            location = unpacked if is_whole else only_domain_folder(unpacked, name)
+            return self._read(name, location, classes, summary, found.id)
+        except BadData as bad:
+            # What is to be mended is the archive, and not the store's copy of it.
+            archive = found.context.get("archive", found.label)
+            problems = [problem.replace(str(unpacked), archive) for problem in bad.problems]
+            raise BadData(problems, bad.classes) from None
 
     def _read(
         self, name: str, location: Path, classes: list[str] | None, summary: Path, raw: str | None
@@ -111,14 +124,20 @@ class Survey:
     def _recall(
         self, name: str, summary: Path, obstacle: Exception, raw: str | None = None
     ) -> Domain:
+        if not (domain := self._recorded(summary, raw)):
+            raise obstacle
+        if raw is None:
+            where = self._study.dataset.paths.get(name, self._study.settings.data_dir)
+            say(f"{self._study.name}: no images of {name} at {where}; going by the store's record")
+        self.obstacles[name] = obstacle
+        return domain
+
+    def _recorded(self, summary: Path, raw: str | None = None) -> Domain | None:
         for path in (self._store.local / summary, self._store.shared / summary):
             if path.exists() and raw in (None, (content := read_json(path))["raw"]):
-                if raw is None:
-                    say(f"{self._study.name}: no raw images of {name}; going by the store's record")
-                self.obstacles[name] = obstacle
                 parts = {key: Part(*part) for key, part in content["domain"]["parts"].items()}
                 return Domain(**content["domain"] | {"parts": parts})
-        raise obstacle
+        return None
 
 
 def _mention_flaws(name: str, domain: Domain) -> None:

@@ -22,9 +22,9 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
     store = Store(Path(job["store"]))
     recipes = [Recipe(*recipe) for recipe in job["recipes"]]
     slots = job["gpu_slots"]
-    with free_gpu(slots, store.locks) if slots else nullcontext(job["device"]) as device:
+    with free_gpu(slots, store.locks) if slots else nullcontext(0) as card:
         for recipe in recipes:
-            Task(recipe, store, threads, device, job["checkpoint_seconds"]).make()
+            Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"]).make()
     for recipe in recipes:
         if recipe.context.get("spends_weights"):
             store.remove(recipe.inputs["run"][0])
@@ -32,13 +32,13 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
 
 
 @contextmanager
-def free_gpu(slots: list[int], locks: Path) -> Iterator[str]:
+def free_gpu(slots: list[int], locks: Path) -> Iterator[int]:
     """Snakemake counts GPUs but assigns none. `slots` has a card's index once for each place."""
     while True:
         for slot, card in enumerate(slots):
             if held := lock(locks / f"gpu-{os.uname().nodename}-{slot}", wait=False):
                 with held:
-                    yield f"cuda:{card}"
+                    yield card
                 return
         time.sleep(1)
 

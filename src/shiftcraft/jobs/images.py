@@ -26,9 +26,11 @@ def manifest(task: Task) -> None:
 
 def pack(task: Task) -> None:
     images = read_json(task.input("manifest") / "manifest.json")["images"]
+    # The files may have been renamed since the manifest was written.
+    name_of = {content: name for name, _, content in task.context["rows"]}
 
     def encoded(image: dict[str, str]) -> bytes:
-        path = Path(task.context["root"], image["name"])
+        path = Path(task.context["root"], name_of[image["sha256"]])
         if not path.exists() or sha256(path) != image["sha256"]:
             raise ShiftcraftError(f"{path} changed after planning; run the same command again")
         return encode_exactly(read_image(path, task.params["side"]), path)

@@ -72,6 +72,6 @@ def _pictures(pack: Pack, size: int) -> Callable[[int], np.ndarray]:
 
 
 def _device(task: Task, run: Run) -> Device:
-    device = Device.choose(task.device, run.precision, task.threads)
+    device = Device.choose(task.device, run.precision, task.threads, task.card)
     device.take_over_process()
     return device

@@ -15,6 +15,7 @@ from shiftcraft.jobs.task import Task
 from shiftcraft.progress import duration
 from shiftcraft.reports import charts
 from shiftcraft.reports.findings import Method, methods
+from shiftcraft.selection.choose import METHOD
 from shiftcraft.selection.uncertainty import interval
 from shiftcraft.shapes.edges import as_picture, bte
 from shiftcraft.study.store import read_record
@@ -27,10 +28,12 @@ def report(task: Task) -> None:
     table = pd.read_parquet(task.input("candidates") / "candidates.parquet")
     points = read_record(task.input("candidates"))["params"]["points"]
     model = read_json(task.input("model") / "model.json")
-    ranking = methods(table, points, partial(read_logits, task.store))
-    [winner] = [
-        m for m in ranking if all(m.first[k] == model[k] for k in ("backbone", "variant", "w"))
-    ]
+    # The model knows of the first seed's final runs only; another seed's may have diverged.
+    for rows in (table, table[table["seed"] == model["run"]["seed"]]):
+        ranking = methods(rows, points, partial(read_logits, task.store))
+        if found := [m for m in ranking if all(m.first[key] == model[key] for key in METHOD)]:
+            break
+    [winner] = found
     others = [method for method in ranking if method is not winner]
     plain = [method for method in others if method.first["variant"] == "I"]
     own = table[(table["backbone"] == model["backbone"]) & (table["status"] == "ok")]

@@ -43,6 +43,7 @@ class Task:
     store: Store
     threads: int = 1
     device: str = "cpu"
+    card: int = 0
     checkpoint_seconds: float = 60
 
     @property

@@ -22,7 +22,7 @@ def rates(candidates: pd.DataFrame) -> str:
     axes = _axes("learning rate", "V$_A$ (%)")
     means = candidates.groupby(["variant", "w", "lr"], sort=False)["augmented"].mean().dropna()
     for variant, own in means.groupby("variant", sort=False):
-        w = own.index.get_level_values("w")[own.argmax()]
+        w = own.index.get_level_values("w")[int(own.argmax())]
         curve = own.xs(w, level="w").droplevel("variant")
         axes.plot(curve, "o-", color=COLOURS[str(variant)], label=f"{variant}, w = {w:g}")
     axes.set_xscale("log")

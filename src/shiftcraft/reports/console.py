@@ -22,7 +22,7 @@ def print_table4(path: Path) -> None:
     for row in rows:
         accuracy = " ± ".join(f"{float(row[key]):.2f}" for key in ("accuracy", "std") if row[key])
         cells = (row[key] for key in ("backbone", "validation", "variant", "w", "lr"))
-        table.add_row(*cells, accuracy or "no targets")
+        table.add_row(*cells, accuracy or "-")
     console.print(table, soft_wrap=False)
     for row in rows:
         if row["note"]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from shiftcraft.selection.choose import METHOD, edge_note, winners
+from shiftcraft.selection.choose import METHOD, edge_note, tuned, winners
 
 LABELS = ["dataset", "backbone", "source", "budget", "overrides", "split"]
 COLUMNS = [*LABELS, "validation", "variant", "w", "lr", "score", "accuracy", "std", "seeds", "note"]
@@ -13,6 +13,9 @@ def table4(candidates: pd.DataFrame) -> pd.DataFrame:
     has_targets = candidates["oracle"].notna().any()
     for _, own in candidates.groupby("backbone", sort=False):
         labels = own.iloc[0][LABELS].to_dict()
+        if tuned(own, "augmented").empty and not tuned(candidates, "augmented").empty:
+            rows.append(labels | {"validation": "augmented", "note": "every method diverged"})
+            continue
         by_seed = {}
         for validation in ["oracle"] * int(has_targets) + ["standard", "augmented"]:
             chosen = winners(own, validation)

@@ -65,12 +65,12 @@ def li(values: np.ndarray, least: float, greatest: float) -> float:
     # Iterating over fine bins that keep their exact sums saves a pass over the image per step.
     fine = 16 * BINS
     scale = (fine - 1) / (greatest - least)
-    counts, sums = np.zeros(fine), np.zeros(fine)
+    tally, totals = np.zeros(fine), np.zeros(fine)
     for value in values:
         slot = np.uint32((value - least) * scale)
-        counts[slot] += 1
-        sums[slot] += value - least
-    counts, sums = np.cumsum(counts), np.cumsum(sums)
+        tally[slot] += 1
+        totals[slot] += value - least
+    counts, sums = np.cumsum(tally), np.cumsum(totals)
     threshold = sums[-1] / counts[-1]
     for _ in range(100):
         cut = min(int(threshold * scale), fine - 2)

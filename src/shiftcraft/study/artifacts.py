@@ -32,8 +32,11 @@ STAGES = {
 }
 
 
+_canonical = json.JSONEncoder(sort_keys=True).encode
+
+
 def digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]
+    return hashlib.sha256(_canonical(content).encode()).hexdigest()[:20]
 
 
 def stage_of(artifact_id: str) -> str:

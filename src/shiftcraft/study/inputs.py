@@ -84,13 +84,9 @@ class Inputs:
     def _pack(self, name: str, part: str) -> Artifact:
         domain = self.source if part != "test" else self.survey(name)
         label = f"{name}-{part}"
-        manifest = Artifact(
-            "manifest",
-            label,
-            {"classes": domain.classes, **domain.parts[part]._asdict()},
-            context={"root": domain.root, "domain": name, "rows": domain.rows.get(part)},
-        )
-        where = {"root": domain.root, "domain": name}
+        params = {"classes": domain.classes, **domain.parts[part]._asdict()}
+        where = {"root": domain.root, "domain": name, "rows": domain.rows.get(part)}
+        manifest = Artifact("manifest", label, params, context=where)
         return Artifact("pack", label, {"side": self.side}, {"manifest": [manifest]}, where)
 
     def _with_shifted_copies(self, pack: Artifact) -> dict[str, Artifact]:

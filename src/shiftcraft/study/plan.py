@@ -1,6 +1,5 @@
 """The runs of a study, and the artifacts that lead from them to each result."""
 
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -10,6 +9,9 @@ from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.choices import VARIANTS, backbone
 from shiftcraft.study.configuration import Study
 from shiftcraft.study.inputs import CLEAN, EvaluationSet, Inputs
+
+# Scoring is short, and thousands of short jobs would burden the planning and any cluster.
+MOST_TARGET_JOBS = 64
 
 
 class Point(NamedTuple):
@@ -41,9 +43,13 @@ class Plan:
     @cached_property
     def candidates(self) -> Artifact:
         points, logits = [], []
-        for point in self.points:
-            final = self._final_logits[point]
-            targets = {name: self._target_logits(point, name) for name in self.inputs.targets}
+        for index, point in enumerate(self.points):
+            run, final = self._final_runs[point], self._final_logits[point]
+            team = f"targets{index * MOST_TARGET_JOBS // len(self.points)}"
+            targets = {
+                name: self._logits(run, [images], name, team)
+                for name, images in self.inputs.targets.items()
+            }
             logits += [*self._held_out_logits[point], final, *targets.values()]
             scored = {name: artifact.id for name, artifact in targets.items()}
             points.append(self._described(point) | {"final": final.id, "targets": scored})
@@ -111,7 +117,10 @@ class Plan:
     @cached_property
     def _final_logits(self) -> dict[Point, Artifact]:
         sets = [self.inputs.standard, *self.inputs.augmented]
-        return {point: self._logits(run, sets) for point, run in self._final_runs.items()}
+        return {
+            point: self._logits(run, sets, "validation", run.team)
+            for point, run in self._final_runs.items()
+        }
 
     @cached_property
     def _held_out_logits(self) -> dict[Point, list[Artifact]]:
@@ -124,25 +133,27 @@ class Plan:
         }
 
     def _cross_validated(self, point: Point) -> list[Artifact]:
-        logits = []
+        logits, spent = [], self.settings.keep_weights == "final"
         for number, held_out in enumerate(self.inputs.augmented, start=1):
             groups = tuple(name for name in self.settings.groups if name not in held_out.sections)
             run = self._run(point, groups, f"-without-fold{number}")
-            logits.append(self._logits(run, [held_out], spent=self.settings.keep_weights != "all"))
+            logits.append(self._logits(run, [held_out], "validation", run.team, spent))
         return logits
 
-    def _target_logits(self, point: Point, target: str) -> Artifact:
-        run, spent = self._final_runs[point], self.settings.keep_weights == "none"
-        logits = self._logits(run, [self.inputs.targets[target]], spent)
-        return replace(logits, label=f"{run.label}-{target}", team=f"{run.label}-targets")
-
-    def _logits(self, run: Artifact, sets: list[EvaluationSet], spent: bool = False) -> Artifact:
+    def _logits(
+        self,
+        run: Artifact,
+        sets: list[EvaluationSet],
+        name: str,
+        team: str | None,
+        spent: bool = False,
+    ) -> Artifact:
         """With `spent`, the run's weights are not kept once they have been scored."""
         edges = [each.edges for each in sets if "shape" in run.params["views"]]
         inputs = {"run": [run], "images": [each.images for each in sets], "edges": edges}
         params = {"sections": [each.sections for each in sets]}
-        label = f"{run.label}-validation"
-        return Artifact("predict", label, params, inputs, {"spends_weights": spent}, run.team)
+        context = {"spends_weights": spent}
+        return Artifact("predict", f"{run.label}-{name}", params, inputs, context, team)
 
     def _run(self, point: Point, groups: tuple[str, ...], suffix: str = "") -> Artifact:
         settings, views = self.settings, VARIANTS[point.variant].views

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 RESERVED_NAMES = {
     *("dataset", "backbone", "source", "budget", "overrides", "split", "variant", "w", "lr"),
     *("lambda", "seed", "status", "standard", "augmented", "augmented_no_tcv", "oracle"),
+    "score",
 }
 
 
@@ -150,7 +151,7 @@ class Settings(Experiment):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: Count | None = None
     jobs_per_gpu: Count = 1
-    keep_weights: Literal["all", "final", "none"] = "all"
+    keep_weights: Literal["all", "final"] = "all"
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 60
 
     @property

@@ -8,6 +8,7 @@ An artifact is a folder of files and a record of them. It appears whole, by one 
 """
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,7 +34,7 @@ class Store:
         self._shared_by_stage: dict[str, dict[str, Path]] = {}
 
     def find(self, artifact_id: str) -> Path | None:
-        if Path(self.local, artifact_id, RECORD).exists():
+        if os.access(f"{self.local}/{artifact_id}/{RECORD}", os.F_OK):
             return self.local / artifact_id
         return self.find_shared(artifact_id)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.choices import VARIANTS, backbone
 from shiftcraft.study.settings import Settings
 
@@ -49,6 +50,8 @@ def network_job(settings: Settings, machine: Machine | None) -> NetworkJob:
     needed = int(TORCH_MB + settings.batch_size * views * per_image * (settings.size / 224) ** 2)
     if machine is None:
         return NetworkJob(settings.threads or CLUSTER_THREADS, max(needed, GPU_JOB_MB), 1, [])
+    if settings.device == "cuda" and not machine.gpus:
+        raise ShiftcraftError("device: cuda is set, but this machine shows no GPU; use auto or cpu")
     # Listed so that every card has one job before any has two.
     slots = [] if settings.device == "cpu" else list(range(machine.gpus)) * settings.jobs_per_gpu
     mem_mb = min(GPU_JOB_MB if slots else needed, machine.memory_mb)

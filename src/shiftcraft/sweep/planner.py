@@ -1,5 +1,7 @@
 """Answers Snakemake's one question: what does this result still need?"""
 
+from pathlib import Path
+
 from shiftcraft.data.survey import NotUnpacked, Survey
 from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.progress import say, size
@@ -11,7 +13,7 @@ from shiftcraft.study.plan import Plan
 from shiftcraft.study.store import Store
 from shiftcraft.sweep import estimates, pending
 from shiftcraft.sweep.folder import remember_store
-from shiftcraft.sweep.publish import COMPANIONS, is_current, outputs, published_files
+from shiftcraft.sweep.publish import COMPANIONS, FILES, is_current, outputs, published_files
 from shiftcraft.sweep.requests import record_request, request_file
 from shiftcraft.sweep.schedule import Mode, Schedule
 
@@ -67,7 +69,7 @@ class Planner:
                 _check_backbone(each.label)
         self._announce(self.schedule.add(missing, plan.settings, store), plan, store)
 
-        request = request_file(store, plan.study.name, result, artifact)
+        request = request_file(store, plan.study, result, artifact)
         if self._mode.executes and (missing or not request.exists()):
             details = {
                 "title": plan.study.title,
@@ -78,18 +80,32 @@ class Planner:
             }
             record_request(request, artifact, details)
 
-        files = published_files(result, plan.study.name)
-        order = {"store": str(store.root), "id": artifact.id, "files": list(map(str, files))}
-        self.schedule.write("publish", f"{plan.study.name}.{result}", order)
+        current = is_current(store, artifact.id, published_files(result, plan.study.name))
+        if self._mode.executes:
+            ids = ({} if current else _published_ids(plan, survey)) | {result: artifact.id}
+            order = {"store": str(store.root), "dataset": plan.study.name, "result": result}
+            self.schedule.write("publish", f"{plan.study.name}.{result}", order | {"ids": ids})
         if missing:
             return [self.schedule.receipt(artifact.id)]
-        return None if is_current(store, artifact.id, files) else []
+        return None if current else []
 
     def _announce(self, new: list[Artifact], plan: Plan, store: Store) -> None:
         if runs := [each.context for each in new if each.stage == "train"]:
             time = estimates.training_time(runs, store, self.schedule.pace(plan.settings))
             disk = size(1e6 * estimates.disk_mb(new))
             say(f"{plan.study.title}: {len(runs):,} runs to go, {time}, about {disk} of disk.")
+
+
+def _published_ids(plan: Plan, survey: Survey) -> dict[str, str | None]:
+    """What each result that lies in results/ ought to be, without a look at any target."""
+    present = [r for r in FILES if any(map(Path.exists, published_files(r, plan.study.name)))]
+    dataset = plan.study.dataset
+    domains = {name: survey.last_seen(name) for name in (dataset.source, *dataset.targets)}
+    seen = {name: domain for name, domain in domains.items() if domain}
+    recalled = Plan(plan.study, Inputs(plan.study, seen.__getitem__))
+    return {
+        r: getattr(recalled, r).id if r == "model" or seen == domains else None for r in present
+    }
 
 
 def _check_backbone(name: str) -> None:

@@ -1,16 +1,19 @@
-"""What was last asked of each result, which is what `status` reports on and `clean` keeps."""
+"""What was last asked of each result and budget: what `status` shows and `clean` keeps."""
 
 from pathlib import Path
 from typing import Any
 
 from shiftcraft.files import read_json, write_json
 from shiftcraft.study.artifacts import Artifact
+from shiftcraft.study.configuration import Study
 from shiftcraft.study.store import Store
 from shiftcraft.sweep.pending import lineage
 
 
-def request_file(store: Store, dataset: str, result: str, artifact: Artifact) -> Path:
-    return store.work / "requests" / dataset / result / f"{Path(artifact.id).name}.json"
+def request_file(store: Store, study: Study, result: str, artifact: Artifact) -> Path:
+    """One for each budget, so that a trial run does not disown a long sweep."""
+    folder = store.work / "requests" / study.name / f"{study.labels['budget']} {result}"
+    return folder / f"{Path(artifact.id).name}.json"
 
 
 def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> None:

@@ -21,11 +21,16 @@ NETWORK_STAGES = ("train", "predict", "model")
 
 
 class Mode(NamedTuple):
-    """How Snakemake was started. A dry run does not execute, nor does a cluster's node plan."""
+    """How Snakemake was started. On a cluster's node it is not the main process."""
 
-    executes: bool
+    is_main: bool
+    is_dry: bool
     is_local: bool
     cores: int | None
+
+    @property
+    def executes(self) -> bool:
+        return self.is_main and not self.is_dry
 
 
 class Schedule:
@@ -35,12 +40,11 @@ class Schedule:
         self._described: dict[tuple[str, str], dict[str, Any]] = {}
         # The totals that the jobs' resources may add up to.
         self.limits: dict[str, int] = {}
-        self._lock = folder.hold(Path()) if mode.executes else None
-
-    def close(self) -> None:
-        """Free the folder before the process ends."""
-        if self._lock:
-            self._lock.close()
+        self.lock = folder.hold(Path()) if mode.executes else None
+        # A receipt of an earlier run may speak of an artifact that has been removed since.
+        if mode.executes or (mode.is_main and not is_locked(folder.LOCK)):
+            for receipt in Path(JOBS).glob("*/*.done"):
+                receipt.unlink()
 
     def add(self, missing: list[Artifact], settings: Settings, store: Store) -> list[Artifact]:
         """Give a job to each artifact that has none yet, and return those artifacts."""
@@ -51,9 +55,8 @@ class Schedule:
         self._job_of |= {each.id: job for job in jobs for each in job.artifacts}
         network = network_job(settings, self._machine)
         if self._machine:
-            self.limits = {"machine_cores": self._machine.cores, "mem_mb": self._machine.memory_mb}
+            self.limits = {"_cores": self._machine.cores, "mem_mb": self._machine.memory_mb}
             self.limits |= {"gpu": len(network.gpu_slots)} if network.gpu_slots else {}
-        may_tidy = self._mode.executes or not is_locked(folder.LOCK)
         for job in jobs:
             needed = {need.id for each in job.artifacts for need in pending.needs(each, store)}
             needed -= {each.id for each in job.artifacts}
@@ -69,9 +72,6 @@ class Schedule:
                 "checkpoint_seconds": settings.checkpoint_seconds,
                 "store": str(store.root),
             }
-            # A receipt of an earlier run may speak of an artifact that has been removed since.
-            if may_tidy:
-                Path(self.receipt(job.artifacts[0].id)).unlink(missing_ok=True)
             if self._mode.executes:
                 recipes = [each.recipe for each in job.artifacts]
                 self.write(job.rule, job.name, described | {"recipes": recipes})

@@ -1,5 +1,6 @@
 """Training batches. Each is a function of the seed, the epoch and its place, and of no thread."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,7 +15,8 @@ from shiftcraft.training.run import Run
 
 
 def steps_per_epoch(run: Run, images: int) -> int:
-    return -(-images // run.batch_size)
+    """A partial batch is kept, but a single image joins the one before: batch norm needs two."""
+    return max(1, math.ceil((images - 1) / run.batch_size))
 
 
 def batches(
@@ -31,8 +33,8 @@ def batches(
     def places() -> Iterator[tuple[int, np.ndarray]]:
         for epoch in epochs:
             order = np.random.default_rng([run.seed, epoch]).permutation(len(copies[0]))
-            for start in range(0, len(order), run.batch_size):
-                yield epoch, order[start : start + run.batch_size]
+            cuts = run.batch_size * np.arange(1, steps_per_epoch(run, len(order)))
+            yield from ((epoch, indices) for indices in np.split(order, cuts))
 
     def prepare(place: tuple[int, np.ndarray]) -> tuple[Tensor, Tensor]:
         epoch, indices = place

@@ -17,12 +17,14 @@ class Device:
     threads: int
 
     @classmethod
-    def choose(cls, name: str = "auto", precision: str = "auto", threads: int = 0) -> "Device":
+    def choose(
+        cls, name: str = "auto", precision: str = "auto", threads: int = 0, card: int = 0
+    ) -> "Device":
         if name == "auto":
             name = "cuda" if torch.cuda.is_available() else "cpu"
         if name.partition(":")[0] not in ("cpu", "cuda"):
             raise ShiftcraftError(f"there is no device {name!r}; choose auto, cpu or cuda")
-        where = torch.device(name)
+        where = torch.device(f"cuda:{card}" if name == "cuda" else name)
         if where.type == "cuda" and not torch.cuda.is_available():
             raise ShiftcraftError("PyTorch sees no GPU; install its CUDA build, or set device=cpu")
         bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(where))
@@ -37,7 +39,7 @@ class Device:
         torch.set_num_threads(1 if self.is_gpu else self.threads)
         cv2.setNumThreads(1)
         if self.is_gpu:
-            torch.cuda.set_device(self.where.index or 0)
+            torch.cuda.set_device(self.where)
             torch.backends.cudnn.benchmark = True
         _keep_freed_memory()
 

@@ -1,39 +1,28 @@
 """V_S and V_A of models that were trained elsewhere."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import joblib
 import numpy as np
 import pandas as pd
-import torch
-from PIL import Image
-from torch import Tensor, nn
+from torch import nn
 
 from shiftcraft.data.archives import unpack
 from shiftcraft.data.domains import DomainReader
-from shiftcraft.data.images import evaluation_view
 from shiftcraft.data.layouts import Listing, list_domain
 from shiftcraft.data.locate import is_archive
-from shiftcraft.errors import ShiftcraftError, suggestion
-from shiftcraft.progress import tracked
+from shiftcraft.errors import ShiftcraftError, listing, suggestion
+from shiftcraft.progress import say, tracked
 from shiftcraft.selection.scores import percent
 from shiftcraft.study.choices import GROUPS, VARIANTS
 from shiftcraft.use.classifier import Classifier
 from shiftcraft.use.copies import with_shifted_copies
-
-Transform = Callable[[Image.Image], Tensor]
-
-IMAGENET: dict[str, Any] = {
-    "input_size": (3, 224, 224),
-    "mean": (0.485, 0.456, 0.406),
-    "std": (0.229, 0.224, 0.225),
-}
+from shiftcraft.use.subjects import Transform, answers, evaluating, input_size
 
 
 def audit(
@@ -44,16 +33,18 @@ def audit(
     classes: Sequence[str] | None = None,
     size: int | None = None,
     transform: Transform | None = None,
+    skip_unreadable: bool = False,
     seed: int = 0,
     cores: int | None = None,
 ) -> pd.DataFrame:
     """Rank models by V_A, with a row for each: `model, standard, augmented`, then each group.
 
     `images` are labelled images that no model trained on, in any layout that `fit` reads; of a
-    train and val split only val is used. Groups in `trained_with` are left out for all models,
-    so that their scores compare. `classes` names the models' outputs in order (default: sorted).
+    split, val is used, else test. Groups in `trained_with` are left out for all models, so that
+    their scores compare. `classes` names the models' outputs in order (default: sorted).
     Images are resized to `size` and normalised as the model's timm configuration says, else as
-    for ImageNet at 224 px; `transform`, from a Pillow image to a tensor, replaces all of that.
+    for ImageNet at 224 px. A `transform` from a Pillow image to a tensor does both instead; its
+    images have a short side of at most `size` or 227 px, whichever is larger.
     """
     models = _by_name(model)
     groups = _unseen_groups(models, trained_with)
@@ -65,19 +56,23 @@ def audit(
         )
         own = next((m.classes for m in models.values() if isinstance(m, Classifier)), None)
         names = list(map(str, classes or own or class_names(found)))
-        rows = DomainReader(found).target(names).rows["test"]
+        domain = DomainReader(found, skip_unreadable=skip_unreadable).target(names)
+        if domain.skipped:
+            say(listing("Skipping unreadable images:", domain.skipped, 10))
+        rows = domain.rows["test"]
         hits: dict[str, list[np.ndarray]] = {name: [] for name in models}
         for each in models.values():
-            stack.enter_context(_evaluating(each))
+            stack.enter_context(evaluating(each))
+        side = size or max(map(input_size, models.values()))
         render = joblib.delayed(with_shifted_copies)
         copies = joblib.Parallel(cores or -1, return_as="generator", pre_dispatch="2*n_jobs")(
-            render(found.root / name, groups, seed, size or 0) for name, _, _ in rows
+            render(found.root / name, groups, seed, side) for name, _, _ in rows
         )
         for pictures, (_, label, _) in zip(
             tracked(copies, len(rows), "auditing"), rows, strict=True
         ):
             for name, each in models.items():
-                hits[name].append(_answers(each, pictures, names, size, transform) == names[label])
+                hits[name].append(answers(each, pictures, names, size, transform) == names[label])
     table = pd.DataFrame(_scores(name, np.array(hits[name]), groups) for name in models)
     return table.sort_values("augmented", ascending=False, kind="stable", ignore_index=True)
 
@@ -91,7 +86,11 @@ def held_out_images(location: Path) -> Iterator[Listing]:
             unpack(location, Path(scratch))
             location = Path(scratch)
         root, entries = list_domain(location)
-        yield Listing(root, [entry for entry in entries if entry.part == "val"] or entries)
+        part = next((p for p in ("val", "test") if any(e.part == p for e in entries)), None)
+        held_out = [entry for entry in entries if entry.part == part]
+        if entries and not held_out:
+            raise ShiftcraftError(f"{location} has only training images; name held-out ones")
+        yield Listing(root, held_out)
 
 
 def class_names(found: Listing) -> list[str]:
@@ -120,59 +119,16 @@ def _unseen_groups(models: dict[str, nn.Module], trained_with: Sequence[str] | N
         is_ours = isinstance(model, Classifier) and trained_with is None
         if is_ours and VARIANTS[model.description["variant"]].trains_with_shifts:  # type: ignore[index]
             raise ShiftcraftError(
-                f"{name} trained with these very shifts, which would overrate it. Its own "
-                "V_A is `augmented` in model.json; to score it anyway, pass trained_with=[]"
+                f"{name} trained with these very shifts, which would overrate it. Its own V_A "
+                "is `augmented` in model.json; to score it anyway, set trained-with to 'none'"
             )
     declared = [trained_with] if isinstance(trained_with, str) else trained_with or []
     for group in declared:
-        if group not in GROUPS:
+        if group not in (*GROUPS, "none"):
             raise ShiftcraftError(f"there is no shift group {group!r}; {suggestion(group, GROUPS)}")
     if not (groups := [group for group in GROUPS if group not in declared]):
         raise ShiftcraftError("V_A needs a shift group that the models did not train with")
     return groups
-
-
-@contextmanager
-def _evaluating(model: nn.Module) -> Iterator[None]:
-    modes = {module: module.training for module in model.modules()}
-    model.eval()
-    try:
-        yield
-    finally:
-        for module, training in modes.items():
-            module.training = training
-
-
-@torch.no_grad()
-def _answers(
-    model: nn.Module,
-    pictures: list[np.ndarray],
-    classes: list[str],
-    size: int | None,
-    transform: Transform | None,
-) -> np.ndarray:
-    """The class that the model names for each picture."""
-    if isinstance(model, Classifier):
-        return np.array([label for label, _ in model.predict(pictures)])
-    if transform:
-        batch = torch.stack([transform(Image.fromarray(picture)) for picture in pictures])
-    else:
-        expected = IMAGENET | getattr(model, "pretrained_cfg", {})
-        views = [
-            evaluation_view(picture, size or expected["input_size"][-1]) for picture in pictures
-        ]
-        mean, std = (torch.tensor(expected[key]).view(3, 1, 1) for key in ("mean", "std"))
-        batch = (
-            (torch.from_numpy(np.stack(views)).permute(0, 3, 1, 2) / 255 - mean) / std
-        ).contiguous()
-    output = model(batch.to(next(model.parameters(), batch)))
-    logits = getattr(output, "logits", output)
-    if logits.shape != (len(pictures), len(classes)):
-        raise ShiftcraftError(
-            f"the model gives {logits.shape[-1]} outputs for {len(classes)} classes; "
-            "give `classes`, one name for each output"
-        )
-    return np.array(classes)[logits.argmax(dim=1).cpu().numpy()]
 
 
 def _scores(name: str, hits: np.ndarray, groups: list[str]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Models named on the command line."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import timm
@@ -13,22 +14,13 @@ from shiftcraft.use.audit import audit, held_out_images
 from shiftcraft.use.classifier import load
 
 
-def audit_checkpoints(
-    named: list[str],
-    images: Path,
-    trained_with: list[str] | None,
-    classes: list[str] | None,
-    size: int | None,
-    device: str,
-    cores: int | None,
-) -> pd.DataFrame:
+def audit_checkpoints(named: list[str], images: Path, device: str, **options: Any) -> pd.DataFrame:
+    """`options` are those of `audit`."""
     where = Device.choose(device).where
     with held_out_images(images) as found:
-        count = len(classes or {entry.label for entry in found.entries})
-        models = {name: _open(name, count, size).to(where) for name in named}
-        return audit(
-            models, found, trained_with=trained_with, classes=classes, size=size, cores=cores
-        )
+        count = len(options["classes"] or {entry.label for entry in found.entries})
+        models = {name: _open(name, count, options["size"]).to(where) for name in named}
+        return audit(models, found, **options)
 
 
 def _open(named: str, classes: int, size: int | None) -> nn.Module:

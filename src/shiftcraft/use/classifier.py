@@ -1,6 +1,6 @@
 """The delivered model: a network with its classes, its preprocessing and its w."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -49,15 +49,17 @@ class Classifier(nn.Module):
                 raise ValueError("pass pixels within [0, 1], or uint8; do not normalise them")
             images = (images * 255).round().to(torch.uint8)
         pictures = images.permute(0, 2, 3, 1).cpu().numpy()
-        return self.log_probabilities(list(pictures)).to(images.device)
+        return self._log_probabilities(list(map(self.view, pictures))).to(images.device)
 
     def predict(self, images: Picture | Iterable[Picture]) -> list[tuple[str, float]]:
         """The label and confidence of each file, Pillow image or H x W x 3 uint8 array."""
         is_one = isinstance(images, str | PathLike | Image.Image) or getattr(images, "ndim", 0) == 3
-        stream: Any = iter([images] if is_one else images)  # type: ignore[arg-type]
+        return self.predict_views(map(self.view, [images] if is_one else images))  # type: ignore[arg-type]
+
+    def predict_views(self, views: Iterator[np.ndarray]) -> list[tuple[str, float]]:
         predictions: list[tuple[str, float]] = []
-        while chunk := [self.view(image) for image in islice(stream, IMAGES_IN_MEMORY)]:
-            best, indices = self.log_probabilities(chunk).max(dim=1)
+        while chunk := list(islice(views, IMAGES_IN_MEMORY)):
+            best, indices = self._log_probabilities(chunk).max(dim=1)
             predictions += zip([self.classes[i] for i in indices], best.exp().tolist(), strict=True)
         return predictions
 
@@ -72,8 +74,8 @@ class Classifier(nn.Module):
             )
         return evaluation_view(stored, self._run.size)
 
-    def log_probabilities(self, images: list[np.ndarray]) -> Tensor:
-        run, views = self._run, [self.view(image) for image in images]
+    def _log_probabilities(self, views: list[np.ndarray]) -> Tensor:
+        run = self._run
         device = Device.choose(str(self.network.mean.device), run.precision)
 
         def edges(index: int) -> np.ndarray:

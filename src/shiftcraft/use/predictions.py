@@ -43,7 +43,7 @@ def predictions(model: Classifier, files: list[Path]) -> tuple[pd.DataFrame, lis
         views = prefetched(view, files, torch.get_num_threads())
         return (each for each in tracked(views, len(files), "predicting") if each is not None)
 
-    answers = iter(model.predict(readable()))
+    answers = iter(model.predict_views(readable()))
     rows = [(str(file), *((None, None) if file in problems else next(answers))) for file in files]
     table = pd.DataFrame(rows, columns=["path", "label", "confidence"])
     return table.astype({"confidence": float}).round(6), sorted(problems.values())

@@ -46,6 +46,7 @@ def test_a_split_column_is_honoured(tmp_path):
         ("a,dog\nb.jpg,dog\n", "line 1"),
         ("path,label,split\na.jpg,x,holdout", "'holdout'; use train, val or test"),
         ("a.jpg 0 photo\n", "which of .* is the label"),
+        ('a.jpg,dog\nb.jpg,"dog\nc.jpg,cat\n', "line 2"),
         ("nothing here", "names no image"),
         ("a.jpg,café".encode("cp1252"), "save it as CSV UTF-8"),
         ("a.jpg,dog".encode("utf-16"), "save it as CSV UTF-8"),

@@ -21,6 +21,7 @@ PART_NAMES = {
 }
 
 _LABEL_HEADINGS = {"label", "labels", "class", "classname", "category", "target"}
+_CONTROL = re.compile(r"[\x00-\x1f]")
 _SPLIT_HEADINGS = {"split", "subset"}
 # The path ends at its extension, so that both it and the label may hold spaces.
 _SPACED = re.compile(
@@ -56,7 +57,8 @@ def read_list(path: Path) -> list[Entry]:
         cell = dict(enumerate(cells))
         name, label = cell.get(name_column, ""), cell.get(label_column, "")
         part = None if part_column is None else cell.get(part_column, "").lower()
-        if not is_image_name(name) or not label or any(cells[max(len(header), len(sample)) :]):
+        has_more = any(cells[max(len(header), len(sample)) :])
+        if has_more or not is_image_name(name) or not label or _CONTROL.search(label):
             problems.append(f"line {number} is not an image's path and one label: {cells}")
         elif part is not None and part not in PART_NAMES:
             problems.append(f"line {number} has the split {part!r}; use train, val or test")
@@ -77,7 +79,8 @@ def read_list(path: Path) -> list[Entry]:
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """The numbered lines that hold anything, cut by the delimiter that sets most paths apart."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        with path.open(encoding="utf-8-sig") as file:
+            lines = file.readlines()
         readings = [list(csv.reader(lines, delimiter=d, skipinitialspace=True)) for d in "\t;,"]
     except (UnicodeDecodeError, csv.Error):
         raise ShiftcraftError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None

@@ -6,7 +6,7 @@ import shutil
 import joblib
 
 from shiftcraft.sweep.folder import hold
-from tests.project import run
+from tests.project import ENVIRONMENT, run
 
 TABLE = "results/toy/table4.csv"
 NOTHING = "Nothing to be done"
@@ -61,6 +61,14 @@ def test_a_misspelt_setting_gets_one_line_before_any_job(project):
     assert output.endswith("Error: there is no setting 'epoch'; did you mean 'epochs'?\n")
     assert "Traceback" not in output
     assert not project.store.root.exists()
+
+
+def test_visible_gpus_become_a_resource_that_jobs_share(built):
+    settings = {"device": "auto", "jobs_per_gpu": 2, "variants": ["I"], "lrs": [0.01]}
+    command = built.command("results/toy/model", **settings)
+    output = run(*command, cwd=built.folder, env=ENVIRONMENT | {"CUDA_VISIBLE_DEVICES": "0,1"})
+    assert 'gpu=Resource("gpu", 4)' in output
+    assert list(built.store.locks.glob("gpu-*-0"))
 
 
 def test_a_second_run_in_the_folder_is_turned_away(built):

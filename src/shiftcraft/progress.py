@@ -28,11 +28,13 @@ def size(count: float) -> str:
 
 def tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     """Yield the items; work that lasts says how far it is."""
-    start = last_line = time.monotonic()
+    start = last_line = 0.0
     for done, item in enumerate(items, start=1):
         yield item
         now = time.monotonic()
-        if now - last_line >= SECONDS_BETWEEN_LINES and done < total:
-            left = (now - start) * (total - done) / done
+        if done == 1:
+            start = last_line = now  # The first item pays for imports and compilation.
+        elif now - last_line >= SECONDS_BETWEEN_LINES and done < total:
+            left = (now - start) * (total - done) / (done - 1)
             say(f"{label}: {done} of {total}, {duration(left)} left")
             last_line = now

@@ -76,7 +76,8 @@ def apply_limits():
     """Keep the jobs within the real cores, whatever --cores says; --resources has the last word."""
     given = {name for name, _ in workflow.global_resources.items()} - {"_cores"}
     for name, total in planner().schedule.limits.items():
-        if name not in given:
+        # Once jobs run, setting a total again would hand out what they hold a second time.
+        if name not in given and not workflow.scheduler:
             workflow.register_resource(name, total)
 
 

@@ -18,5 +18,9 @@ rule all:
         f"results/{config['dataset']}/table4.csv",
 
 
+onstart:
+    end_at_once_on_sigterm()
+
+
 onsuccess:
     print_new_tables()

@@ -4,6 +4,7 @@ import functools
 import gc
 import inspect
 import shlex
+import signal
 import sys
 from pathlib import Path
 
@@ -79,6 +80,11 @@ def apply_limits():
         # Once jobs run, setting a total again would hand out what they hold a second time.
         if name not in given and not workflow.scheduler:
             workflow.register_resource(name, total)
+
+
+def end_at_once_on_sigterm():
+    """Snakemake's handler takes a lock, and hangs for good if the signal finds it held."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def print_new_tables():

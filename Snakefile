@@ -20,6 +20,7 @@ rule all:
 
 onstart:
     end_at_once_on_sigterm()
+    sleep_while_jobs_run()
 
 
 onsuccess:

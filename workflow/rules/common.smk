@@ -87,6 +87,12 @@ def end_at_once_on_sigterm():
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+def sleep_while_jobs_run():
+    """The rate limiter gains a timer with each finished job, and each looks at all ready jobs."""
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def print_new_tables():
     from shiftcraft.reports.console import print_table4
 

@@ -49,7 +49,7 @@ def test_a_sweep_that_is_killed_again_and_again_ends_as_an_undisturbed_one(tmp_p
     start = time.monotonic()
     run(*command, cwd=calm)
     # With start-up to repeat each time, this spreads the kills over the whole sweep.
-    longest_life = 2 * (time.monotonic() - start) / (kills + 1)
+    longest_life = 1.5 * (time.monotonic() - start) / (kills + 1)
 
     groups, landed = [], 0
     try:

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,9 @@ from shiftcraft.jobs import networks
 from shiftcraft.jobs.__main__ import free_gpu
 from shiftcraft.study.choices import GROUPS
 from shiftcraft.study.store import LOGITS, WEIGHTS, read_record
+from shiftcraft.sweep import pending
 from shiftcraft.sweep.clean import clean
+from shiftcraft.sweep.schedule import JOBS
 from shiftcraft.sweep.status import status
 from shiftcraft.training.loop import Outcome
 from tests.pictures import figure, write_domain
@@ -320,3 +323,11 @@ def test_artifacts_say_what_made_them_and_none_is_a_pickle(built):
     assert all(
         np.load(f, allow_pickle=False).dtype == np.int64 for f in files if f.suffix == ".npy"
     )
+
+
+def test_runs_that_share_a_job_give_the_same_table(project, built_once, monkeypatch):
+    monkeypatch.setattr(pending, "MOST_JOBS", {"train": 2, "predict": 1})
+    project.build()
+    done = Counter(file.parent.name for file in (project.folder / JOBS).glob("*/*.done"))
+    assert (done["train"], done["predict"]) == (2, 1)
+    assert project.table("candidates").equals(built_once.table("candidates"))

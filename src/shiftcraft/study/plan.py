@@ -10,9 +10,6 @@ from shiftcraft.study.choices import VARIANTS, backbone
 from shiftcraft.study.configuration import Study
 from shiftcraft.study.inputs import CLEAN, EvaluationSet, Inputs
 
-# Scoring is short, and thousands of short jobs would burden the planning and any cluster.
-MOST_TARGET_JOBS = 64
-
 
 class Point(NamedTuple):
     """One point of the grid. With a w, it is a candidate."""
@@ -43,11 +40,10 @@ class Plan:
     @cached_property
     def candidates(self) -> Artifact:
         points, logits = [], []
-        for index, point in enumerate(self.points):
+        for point in self.points:
             run, final = self._final_runs[point], self._final_logits[point]
-            team = f"targets{index * MOST_TARGET_JOBS // len(self.points)}"
             targets = {
-                name: self._logits(run, [images], name, team)
+                name: self._logits(run, [images], name, f"{run.label}-targets")
                 for name, images in self.inputs.targets.items()
             }
             logits += [*self._held_out_logits[point], final, *targets.values()]

@@ -6,9 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from shiftcraft.study.artifacts import Artifact, digest
 from shiftcraft.study.store import Store
+
+# Snakemake takes milliseconds to plan a job, and thousands of short ones burden a cluster.
+MOST_JOBS = {"train": 1000, "predict": 64}
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,14 @@ def lineage(result: Artifact) -> dict[str, Artifact]:
 
 
 def into_jobs(artifacts: Iterable[Artifact]) -> list[Job]:
-    teams = defaultdict(list)
+    """A job for each team, or for a few teams of one rule where there are too many."""
+    teams, by_rule = defaultdict(list), defaultdict(list)
     for artifact in artifacts:
         teams[artifact.team or artifact.id].append(artifact)
-    return [Job(members) for members in teams.values()]
+    for members in teams.values():
+        by_rule[members[0].stage].append(members)
+    jobs = []
+    for rule, own in by_rule.items():
+        step = math.ceil(len(own) / MOST_JOBS.get(rule, len(own)))
+        jobs += [Job(list(chain(*own[at : at + step]))) for at in range(0, len(own), step)]
+    return jobs

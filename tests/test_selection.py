@@ -10,7 +10,7 @@ from shiftcraft.reports.table4 import table4
 from shiftcraft.selection.choose import ranked, tuned
 from shiftcraft.selection.fusion import combine
 from shiftcraft.selection.scores import Logits, candidates
-from shiftcraft.selection.uncertainty import interval
+from shiftcraft.selection.uncertainty import accuracy, interval
 
 COLUMNS = ["variant", "w", "lr", "seed", "standard", "augmented", "oracle"]
 LABELS = {"dataset": "d", "backbone": "net", "source": "s", "budget": "b", "overrides": ""}
@@ -166,3 +166,8 @@ def test_intervals_have_the_binomial_width_and_pairing_finds_a_small_steady_lead
     assert (found.mean, found.high - found.low) == (50, pytest.approx(2 * 1.96 * 2.5, rel=0.1))
     assert interval((0.9 * hits + 0.06) - 0.9 * hits).excludes_zero
     assert not interval(hits - hits[::-1]).excludes_zero
+
+
+def test_a_perfect_score_on_few_images_is_not_certain():
+    assert accuracy(np.ones(10)) == pytest.approx((100, 69.15, 100), abs=0.01)
+    assert accuracy(np.zeros(10)) == pytest.approx((0, 0, 30.85), abs=0.01)

@@ -16,7 +16,7 @@ from shiftcraft.progress import duration
 from shiftcraft.reports import charts
 from shiftcraft.reports.findings import Method, methods
 from shiftcraft.selection.choose import METHOD
-from shiftcraft.selection.uncertainty import interval
+from shiftcraft.selection.uncertainty import accuracy
 from shiftcraft.shapes.edges import as_picture, bte
 from shiftcraft.study.store import read_record
 
@@ -51,7 +51,7 @@ def report(task: Task) -> None:
         ranking=ranking,
         runner_up=others[0] if others else None,
         plain=plain[0] if plain else None,
-        groups={group: interval(winner.by_group[group]) for group in task.params["shifts"]},
+        groups={group: accuracy(winner.by_group[group]) for group in task.params["shifts"]},
         diverged=len(table[table["status"] != "ok"].groupby(["backbone", "variant", "lr", "seed"])),
         rates=charts.rates(own),
         losses=charts.losses(_loss_curves(task, ranking, model["backbone"])),

@@ -64,7 +64,7 @@ def _axes(x: str, y: str) -> Axes:
 
 
 def _finished(axes: Axes) -> str:
-    axes.legend(frameon=False, fontsize=8)
+    axes.legend(fontsize=8)
     figure = axes.get_figure(root=True)
     assert figure
     return _data_url("svg+xml", lambda file: figure.savefig(file, format="svg"))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from shiftcraft.selection.choose import METHOD, ranked
 from shiftcraft.selection.scores import POINT, Logits, augmented_hits
-from shiftcraft.selection.uncertainty import Interval, interval
+from shiftcraft.selection.uncertainty import Interval, accuracy, interval
 from shiftcraft.study.inputs import CLEAN
 
 
@@ -52,11 +52,11 @@ class Method:
 
     @cached_property
     def standard(self) -> Interval:
-        return interval(self.clean)
+        return accuracy(self.clean)
 
     @cached_property
     def augmented(self) -> Interval:
-        return interval(self.shifted)
+        return accuracy(self.shifted)
 
     def lead_over(self, other: "Method") -> Interval:
         return interval(self.shifted - other.shifted)

@@ -27,4 +27,12 @@ def interval(by_image: np.ndarray) -> Interval:
     rng = np.random.default_rng(0)
     means = [rng.choice(by_image, len(by_image)).mean() for _ in range(RESAMPLES)]
     low, high = np.percentile(means, [2.5, 97.5])
-    return Interval(100 * float(by_image.mean()), 100 * float(low), 100 * float(high))
+    # Rounded, so that equal fractions that were summed in different orders print alike.
+    return Interval(*(round(100 * float(share), 9) for share in (by_image.mean(), low, high)))
+
+
+def accuracy(by_image: np.ndarray) -> Interval:
+    """Resampling sees no doubt where all images are right, or all wrong; the binomial does."""
+    mean, low, high = interval(by_image)
+    surest = 100 * 0.025 ** (1 / len(by_image))
+    return Interval(mean, min(low, surest), max(high, 100 - surest))

@@ -1,6 +1,7 @@
 """Through Snakemake itself."""
 
 import os
+import re
 import shutil
 
 import joblib
@@ -14,7 +15,8 @@ NOTHING = "Nothing to be done"
 
 def test_the_main_job_prints_its_table_and_is_then_done(project, built_once):
     output = project.snakemake(TABLE, "results/toy/model/")
-    assert "4 runs to go" in output
+    # Snakemake plans its targets in any order, and each announces the runs that it adds.
+    assert sum(map(int, re.findall(r"(\d+) runs to go", output))) == 4
     assert "Table 4 for toy: source home, seeded split, budget quick" in output
     assert f"Provided cores: {min(8, joblib.cpu_count())}" in output
     # Made in one process there, and by many side by side here.

@@ -7,7 +7,7 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/dataset.smk"
+include: "workflow/rules/checkpoints.smk"
 include: "workflow/rules/artifacts.smk"
 include: "workflow/rules/results.smk"
 

@@ -20,8 +20,9 @@ from shiftcraft.study.choices import GROUPS
 from shiftcraft.study.configuration import Configuration, project_root
 from shiftcraft.study.inputs import Inputs
 from shiftcraft.study.plan import Plan
+from shiftcraft.study.results import RESULTS, artifact
 from shiftcraft.study.store import Store
-from shiftcraft.sweep.publish import FILES, publish
+from shiftcraft.sweep.publish import publish
 
 TABLE = "results/own/table4.csv"
 
@@ -81,10 +82,10 @@ def stand_in_for_finished_tables(config):
     plan = Plan(study, Inputs(study, Survey(study, store).domain))
     for result in ("candidates", "table4"):
         (draft := Path("draft")).mkdir()
-        for name in FILES[result]:
+        for name in RESULTS[result].files:
             (draft / name).touch()
-        store.commit(getattr(plan, result).recipe, draft, {})
-        publish(str(store.root), "own", result, {result: getattr(plan, result).id})
+        store.commit(recipe := artifact(result, [plan], store).recipe, draft, {})
+        publish(str(store.root), "own", result, recipe.id, {})
 
 
 def ingestion():

@@ -1,4 +1,5 @@
-# How much is trained. Budgets differ in nothing but these settings.
+# How much is trained. Budgets differ in nothing but these settings, which a dataset's `budgets`
+# adapt. `results` holds what one table or figure changes, on top of results.yaml.
 
 # Checks the wiring; its accuracies mean nothing.
 smoke:
@@ -9,6 +10,12 @@ smoke:
   lrs: [0.01]
   seeds: [0]
   images_per_class: 4
+  check_counts: false
+  bte_shares: [0, 0.5, 1]
+  results:
+    table5: &two_lambdas {lambdas: [0.5, 1]}
+    figure7: *two_lambdas
+    figure8: *two_lambdas
 
 # For a CPU: 1/400 of the paper's compute a run.
 quick:
@@ -28,10 +35,10 @@ standard:
   lrs: [0.0003, 0.001, 0.003, 0.01, 0.03]
   seeds: [0, 1, 2]
 
-# The protocol of both PACS columns of the paper's Table 4.
+# The paper's protocol.
 paper:
-  backbones: [resnet18, vit_s]
-  variants: [I, IS, Ihat, IhatS]
+  backbones: [resnet18]
+  variants: all
   size: 224
   epochs: 300
   # 33 rates, log-spaced over 1e-5..1.
@@ -42,6 +49,18 @@ paper:
     0.237, 0.34, 0.487, 0.698, 1
   ]
   seeds: [0, 1, 2, 3, 4]
+  results:
+    table5: &seventeen_lambdas
+      lambdas: [
+        0, 0.0625, 0.125, 0.1875, 0.25, 0.3125, 0.375, 0.4375, 0.5,
+        0.5625, 0.625, 0.6875, 0.75, 0.8125, 0.875, 0.9375, 1
+      ]
+    figure7: *seventeen_lambdas
+    figure8:
+      lambdas: [
+        0.0625, 0.125, 0.1875, 0.25, 0.3125, 0.375, 0.4375, 0.5,
+        0.5625, 0.625, 0.6875, 0.75, 0.8125, 0.875, 0.9375, 1
+      ]
 
 # What the demo dataset uses unless told otherwise.
 demo:

@@ -1,5 +1,5 @@
 # Settings for every dataset. `--config key=value` and `--configfile` override this file, which
-# overrides the dataset's own settings, which override the budget (budgets.yaml).
+# overrides those of the result (results.yaml), then the dataset, then the budget (budgets.yaml).
 # Commented lines show the default.
 
 # What plain `snakemake` and `dvc repro` build.
@@ -13,16 +13,21 @@ store_dir: store
 # budget: quick
 
 ## The grid. The budget sets these.
-# backbones: [resnet18]           # resnet18, vit_s, lenet, or any timm name
-# variants: [I, IS, Ihat, IhatS]  # S adds BTEs; hat adds shifts, and two fold runs to each run
+# backbones: [resnet18]           # resnet18, resnet18_scratch, resnet50, vit_s, alexnet, caffenet,
+#                                 # lenet, or any timm name
+# variants: [I, IS, Ihat, IhatS]  # S adds BTEs; hat adds shifts, and two fold runs to each run;
+#                                 # `all` adds S, ISsob, ISx2 and IhatBTE
 # lrs: [0.003, 0.01, 0.03]        # widen it when the table says that a rate is at its edge
 # seeds: [0]                      # one seed's noise is about a point
 # size: 96                        # pixels; the cost grows with its square
 # epochs: 4
+# search_epochs: null             # fewer, for the runs that give V_A; the best rate may then differ
 
 ## The method. The defaults are the paper's.
 # ws: [0, 0.25, 0.5, 0.75, 1]     # the image's weight against its BTE's; more cost no training
-# shape_weight: 1                 # lambda, the weight of the BTEs' loss
+# lambdas: [1]                    # the weight of the BTEs' loss; several are tuned with the rate
+# bte_share: 1                    # of a batch's images that get a BTE; less trains sooner
+# bte_shares: [0, 0.125, 0.25, 0.375, 0.5, 0.75, 1]  # those that figure11 tries
 # batch_size: 64
 # flip: true                      # turn off where a mirror image has another label
 # min_component: 0                # drop edges of fewer pixels
@@ -31,6 +36,10 @@ store_dir: store
 # weights: {resnet18: file}       # start from a local file instead of Hugging Face
 
 ## The data.
+# source: null                    # another domain than the dataset's own, several, or all in turn
+# targets: null                   # some of the other domains, such as those that you have
+# compare: [pacs, mini_domainnet, nico, digits, camelyon17]  # the datasets of results/all/
+# check_counts: true              # refuse a domain with more or fewer images than are published
 # data_seed: 0                    # seeds the shifted copies, and the split if none is given
 # validation_share: 0.1           # of each class, if no split is given
 # images_per_class: null          # use only this many, for a trial

@@ -1,4 +1,7 @@
+import http.server
 import shutil
+import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -51,3 +54,14 @@ def built_once(tmp_path_factory):
 def built(built_once, tmp_path):
     """A copy, in another place, of a toy study with every result built."""
     return Project(shutil.copytree(built_once.folder, tmp_path / "project"))
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A folder, and the address on loopback that serves it."""
+    (folder := tmp_path / "site").mkdir()
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -15,7 +15,7 @@ from shiftcraft.jobs import __main__ as jobs
 from shiftcraft.study.choices import GROUPS
 from shiftcraft.study.configuration import Configuration
 from shiftcraft.study.store import Store, read_record
-from shiftcraft.sweep.planner import AwaitsRawData, Planner
+from shiftcraft.sweep.planner import AwaitsJob, Planner
 from shiftcraft.sweep.publish import COMPANIONS, publish
 from shiftcraft.sweep.schedule import JOBS, Mode
 from tests.pictures import write_domain
@@ -100,8 +100,8 @@ class Project:
 def _build(planner, dataset, result):
     try:
         needs = planner.needs(dataset, result)
-    except AwaitsRawData as raw:
-        _make(f"{JOBS}/dataset/{raw.job}.done")
+    except AwaitsJob as first:
+        _make(f"{JOBS}/{first.rule}/{first.job}.done")
         return _build(planner, dataset, result)
     for companion in COMPANIONS.get(result, ()):
         _build(planner, dataset, companion)

@@ -12,7 +12,7 @@ import shiftcraft
 from benchmarks import baseline
 from shiftcraft.data.pack import decode, encode_edges
 from shiftcraft.shapes import thresholds
-from shiftcraft.shapes.edges import EdgeStyle, as_picture, trace
+from shiftcraft.shapes.edges import EdgeStyle, as_picture, sobel, trace
 from tests.pictures import scene
 
 seeds = st.integers(0, 2**32 - 1)
@@ -110,3 +110,15 @@ def test_edges_match_the_authors_maps(shared):
         [file] = (shared / "data/pacs/kfold").glob("/".join(path.with_suffix(".*").parts[-3:]))
         edges = shiftcraft.bte(np.asarray(Image.open(file).convert("RGB")))
         assert iou(edges, np.asarray(Image.open(path).convert("L")) > 0) >= 0.99, path
+
+
+def test_a_sobel_map_is_the_inverted_gradient_magnitude_scaled_to_its_maximum():
+    image = scene(0, 40, 52)
+    grey = image @ [0.2989, 0.5870, 0.1140]
+    blurred = ndimage.gaussian_filter(grey, 1, mode="constant")
+    blurred /= ndimage.gaussian_filter(np.ones_like(grey), 1, mode="constant")
+    magnitude = np.hypot(ndimage.sobel(blurred, 0), ndimage.sobel(blurred, 1))
+    expected = 255 - 255 * magnitude / magnitude.max()
+    np.testing.assert_allclose(sobel(image), np.dstack([expected] * 3), atol=0.51)
+    assert len({sobel(image, np.random.default_rng(seed)).tobytes() for seed in range(20)}) == 3
+    assert (sobel(np.full((9, 9, 3), 200, np.uint8)) == 255).all()

@@ -1,9 +1,7 @@
 import hashlib
-import http.server
 import io
 import shutil
 import tarfile
-import threading
 import zipfile
 from functools import partial
 
@@ -205,9 +203,9 @@ def test_a_cut_archive_is_named(project):
 
 
 @pytest.fixture
-def published(project, tmp_path):
+def published(project, site):
     """The toy dataset as PACS is published, served on loopback and gone from data_dir."""
-    (site := tmp_path / "site").mkdir()
+    site, address = site
     files = sorted(project.data.glob("*/*/*.png"))
     rows = [
         {
@@ -223,19 +221,15 @@ def published(project, tmp_path):
         (site / f"home_{part}.csv").write_text("".join(lines))
     shutil.rmtree(project.data)
 
-    handler = partial(http.server.SimpleHTTPRequestHandler, directory=site)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        downloads = {
-            "splits/" * (file.suffix == ".csv") + file.name: {
-                "url": f"http://127.0.0.1:{server.server_port}/{file.name}",
-                "sha256": hashlib.sha256(file.read_bytes()).hexdigest(),
-            }
-            for file in site.iterdir()
+    downloads = {
+        "splits/" * (file.suffix == ".csv") + file.name: {
+            "url": f"{address}/{file.name}",
+            "sha256": hashlib.sha256(file.read_bytes()).hexdigest(),
         }
-        described = TOY["datasets"]["toy"] | {"classes": ["bar", "box"], "downloads": downloads}
-        yield site, {"toy": described}
-        server.shutdown()
+        for file in site.iterdir()
+    }
+    described = TOY["datasets"]["toy"] | {"classes": ["bar", "box"], "downloads": downloads}
+    return site, {"toy": described}
 
 
 def test_an_absent_dataset_is_downloaded_with_its_official_split(project, published):

@@ -9,11 +9,12 @@ from shiftcraft.errors import ShiftcraftError
 from shiftcraft.reports.table4 import table4
 from shiftcraft.selection.choose import ranked, tuned
 from shiftcraft.selection.fusion import combine
-from shiftcraft.selection.scores import Logits, candidates
+from shiftcraft.selection.scores import Logits, candidates, one_copy_each
 from shiftcraft.selection.uncertainty import accuracy, interval
 
 COLUMNS = ["variant", "w", "lr", "seed", "standard", "augmented", "oracle"]
 LABELS = {"dataset": "d", "backbone": "net", "source": "s", "budget": "b", "overrides": ""}
+LABELS |= {"targets": "t", "lambda": 1}
 
 
 def table(*rows):
@@ -125,12 +126,17 @@ def model(**right):
     for section, count in right.items():
         arrays[f"{section}/labels"] = np.zeros(4, int)
         arrays[f"{section}/image"] = np.eye(2)[[0] * count + [1] * (4 - count)]
-    return Logits(arrays)
+    return arrays
+
+
+def scored(**changed):
+    models = MODELS | changed
+    return candidates([POINT], lambda ids: Logits.joined([models[i] for i in ids])).iloc[0]
 
 
 POINT = {
     **{"backbone": "net", "variant": "Ihat", "lr": 1, "lambda": 1, "seed": 0, "ws": [1.0]},
-    **{"held_out": ["first", "second"], "final": "final", "targets": {"a": "a", "b": "b"}},
+    **{"held_out": ["first", "second"], "final": ["final"], "targets": {"a": ["a"], "b": ["b"]}},
 }
 MODELS = {
     "first": model(blur=1, color=2),
@@ -142,22 +148,28 @@ MODELS = {
 
 
 def test_va_comes_from_the_fold_models_and_the_rest_from_the_final_one():
-    row = candidates([POINT], MODELS.get).iloc[0]
+    row = scored()
     columns = ["standard", "augmented", "augmented_no_tcv", "oracle", "a", "b"]
     assert row[columns].tolist() == [75, 37.5, 100, 62.5, 25, 100]
 
 
 @pytest.mark.parametrize("diverged", ["first", "final"])
 def test_one_diverged_run_rules_its_candidate_out(diverged):
-    row = candidates([POINT], (MODELS | {diverged: Logits({})}).get).iloc[0]
+    row = scored(**{diverged: {}})
     assert row["status"] == "diverged"
     assert np.isnan(row["augmented"])
 
 
 def test_overflow_on_a_target_counts_as_wrong_and_rules_nothing_out():
-    broken = Logits(MODELS["b"].arrays | {"target/image": np.full((4, 2), np.nan)})
-    row = candidates([POINT], (MODELS | {"b": broken}).get).iloc[0]
+    row = scored(b=MODELS["b"] | {"target/image": np.full((4, 2), np.nan)})
     assert row[["status", "augmented", "b"]].tolist() == ["ok", 37.5, 0]
+
+
+@given(st.integers(2, 10), st.integers(0, 99))
+def test_the_small_augmented_set_takes_each_image_once_from_an_evenly_drawn_group(groups, seed):
+    group, image = np.indices((groups, 1000))
+    assert one_copy_each(image, seed).tolist() == list(range(1000))
+    assert np.bincount(one_copy_each(group, seed)).min() > 1000 / groups / 2
 
 
 def test_intervals_have_the_binomial_width_and_pairing_finds_a_small_steady_lead():

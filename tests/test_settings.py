@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.choices import GROUPS, folds
 from shiftcraft.study.configuration import Configuration, parse_overrides
+from shiftcraft.study.results import RESULTS
 from shiftcraft.study.settings import Settings
 from shiftcraft.sweep.machine import Machine, network_job
 from tests.project import ROOT
@@ -20,8 +21,50 @@ def study(name="pacs", **given):
 def test_the_paper_budget_is_the_papers_protocol():
     paper = study(budget="paper").settings
     assert (paper.size, paper.epochs, paper.batch_size, len(paper.seeds)) == (224, 300, 64, 5)
-    assert paper.backbones == ["resnet18", "vit_s"]
+    assert (paper.backbones, len(paper.variants)) == (["resnet18", "vit_s"], 8)
     np.testing.assert_allclose(paper.lrs, np.logspace(-5, 0, 33), rtol=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "protocol"),
+    [
+        ("pacs", "table1", (["caffenet"], 224, 300, 33, 1, 5, 1)),
+        ("pacs", "table2", (["caffenet", "resnet18"], 224, 300, 33, 1, 30, 1)),
+        ("pacs", "table3", (["resnet18"], 224, 300, 33, 1, 5, 4)),
+        ("digits", "table2", (["lenet"], 32, 300, 33, 1, 30, 1)),
+        ("digits", "table5", (["lenet"], 32, 300, 33, 17, 5, 1)),
+        ("mini_domainnet", "table4", (["resnet18", "caffenet"], 224, 40, 33, 1, 3, 1)),
+        ("nico", "table4", (["resnet18_scratch"], 224, 700, 9, 1, 3, 6)),
+        ("camelyon17", "table4", (["resnet50"], 224, 10, 9, 1, 3, 1)),
+        ("imagenet16", "figure8", (["resnet18"], 224, 50, 33, 16, 5, 1)),
+    ],
+)
+def test_each_dataset_and_result_has_the_papers_protocol(name, result, protocol):
+    studies = Configuration(ROOT / "config", {"budget": "paper"}).studies(name, result)
+    own = studies[0].settings
+    grids = map(len, (own.lrs, own.lambdas, own.seeds, studies))
+    assert (own.backbones, own.size, own.epochs, *grids) == protocol
+    assert (studies[0].labels["budget"], own.flip, own.images_per_class) == (
+        "paper",
+        name != "digits",
+        None,
+    )
+
+
+@pytest.mark.parametrize("budget", ["smoke", "quick", "standard", "paper"])
+def test_every_result_has_valid_settings_on_every_dataset(budget):
+    configuration = Configuration(ROOT / "config", {"budget": budget})
+    for result in RESULTS.keys() - {"figure8"}:
+        studies = configuration.studies("all", result) + configuration.studies("imagenet16", result)
+        assert len({study.name for study in studies}) == 6
+        assert not any(study.overrides for study in studies)
+
+
+def test_any_domain_can_be_the_source_and_some_the_targets():
+    assert study(source="sketch").dataset.targets == ["photo", "art_painting", "cartoon"]
+    assert study("digits", targets=["usps", "mnist_m"]).dataset.targets == ["mnist_m", "usps"]
+    each = Configuration(ROOT / "config", {"source": "all", "targets": "sketch"}).studies("pacs")
+    assert [own.dataset.source for own in each] == ["photo", "art_painting", "cartoon"]
 
 
 def test_a_changed_budget_cannot_pass_for_the_papers():
@@ -29,6 +72,8 @@ def test_a_changed_budget_cannot_pass_for_the_papers():
     assert study(budget="paper", data_dir="elsewhere").labels["budget"] == "paper"
     changed = study(budget="paper", epochs="2").labels
     assert (changed["budget"], changed["overrides"]) == ("paper (modified)", "epochs")
+    edited = {"pacs": {"budgets": {"paper": {"epochs": 2}}}}
+    assert study(budget="paper", datasets=edited).labels["budget"] == "paper (modified)"
     assert study("demo").labels["budget"] == "demo"
 
 
@@ -57,6 +102,10 @@ def test_the_way_a_value_is_typed_does_not_matter():
         ({"seeds": list(range(10_000))}, "the limit is 50,000"),
         ({"datasets": {"x": {"sorce": "a"}}}, "datasets.x: there is no setting 'sorce'"),
         ({"datasets": {"pacs": {"targets": ["photo"]}}}, "both the source and a target"),
+        ({"source": "skech"}, "pacs has no domain 'skech'; did you mean 'sketch'?"),
+        ({"targets": ["photo"]}, "both the source and a target"),
+        ({"backbones": ["alexnet"], "size": 32}, "use one from 64 to 1024"),
+        ({"bte_share": 0}, "bte_share: should be greater than 0"),
         ({"name": "pax"}, "no dataset 'pax'"),
     ],
 )

@@ -97,7 +97,7 @@ def test_partial_pulls_are_enough_and_two_sweeps_merge_without_loss(built, tmp_p
     second = clone(first, "second")
     shell(second, "dvc pull -q -R store/shared/data")
     made = second.build(seeds=[1])
-    assert made.keys() == {"train", "predict", "candidates", "table4"}
+    assert made.keys() == {"train", "predict", "candidates", "table"}
 
     # Meanwhile the first runs another seed, and pushes before the second does.
     first.build(seeds=[2])
@@ -107,7 +107,7 @@ def test_partial_pulls_are_enough_and_two_sweeps_merge_without_loss(built, tmp_p
 
     third = clone(first, "third")
     shell(third, "dvc pull -q -R store/shared/logits")
-    assert third.build(seeds=[0, 1, 2]).keys() == {"candidates", "table4"}
+    assert third.build(seeds=[0, 1, 2]).keys() == {"candidates", "table"}
     assert set(third.table("candidates")["seed"]) == {0, 1, 2}
     assert not list(third.store.root.rglob("weights.safetensors"))
 

@@ -130,7 +130,10 @@ def test_a_diverged_run_does_not_stop_the_sweep(built):
         ({"seeds": [0, 1]}, 4, 6),
         ({"variants": ["I", "IS", "IhatS"]}, 1, 2),
         ({"ws": [0.1, 0.9]}, 0, 0),
-        ({"shape_weight": 0.5}, 3, 4),
+        ({"lambdas": [0.5, 1]}, 3, 4),
+        ({"bte_share": 0.5}, 3, 4),
+        ({"search_epochs": 1}, 3, 3),
+        ({"variants": ["I", "S", "ISx2", "IhatS"]}, 1, 2),
         ({"lrs": ["2e-2"], "checkpoint_seconds": 5, "keep_weights": "final"}, 0, 0),
     ],
 )
@@ -244,7 +247,7 @@ def test_clean_lists_and_then_removes_what_no_result_needs(built):
     assert len(built.records("train")) == 4
     assert built.build("report", lrs=[0.01], ws=[0.4]).keys() == {
         "candidates",
-        "table4",
+        "table",
         "model",
         "report",
     }

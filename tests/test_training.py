@@ -4,13 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from shiftcraft.data.pack import Pack, encode_exactly, write_pack
-from shiftcraft.errors import ShiftcraftError
 from shiftcraft.methods import shape_bias
-from shiftcraft.models.networks import Network, pretrained_backbone, save_weights, timm_model
-from shiftcraft.study.choices import BACKBONES
 from shiftcraft.training.batches import batches
 from shiftcraft.training.checkpoint import Checkpoint
 from shiftcraft.training.devices import Device
@@ -97,9 +93,11 @@ def test_the_rate_falls_a_hundredfold():
 
 
 def test_the_loss_weighs_the_shapes_and_divides_by_all_rows():
-    outputs = torch.tensor([[[0.5, 0.5], [0.25, 0.75]], [[0.1, 0.9], [0.8, 0.2]]]).log()
+    outputs = torch.tensor([[0.5, 0.5], [0.25, 0.75], [0.1, 0.9], [0.8, 0.2]]).log()
     loss = shape_bias.loss(torch.nn.Identity(), outputs, torch.tensor([0, 1]), shape_weight=0.5)
     assert loss.item() == pytest.approx(-(np.log(0.5 * 0.75) + 0.5 * np.log(0.1 * 0.2)) / 4)
+    loss = shape_bias.loss(torch.nn.Identity(), outputs[:3], torch.tensor([0, 1]), shape_weight=0.5)
+    assert loss.item() == pytest.approx(-(np.log(0.5 * 0.75) + 0.5 * np.log(0.1)) / 3)
 
 
 @pytest.mark.parametrize(("batch_size", "sizes"), [(3, [3, 3, 4]), (4, [4, 4, 2]), (10, [10])])
@@ -117,33 +115,42 @@ def test_an_epoch_shows_each_image_once_in_a_uniformly_drawn_copy(tmp_path):
     ]
     epoch = list(batches(replace(RUN, batch_size=64), copies, range(1), CPU))
     assert [len(labels) for _, labels in epoch] == [64, 26]
-    index, copy, _ = torch.cat([views[0, :, 0, 0] for views, _ in epoch]).T
+    index, copy, _ = torch.cat([pictures[: len(labels), 0, 0] for pictures, labels in epoch]).T
     assert sorted(index.tolist()) == list(range(90))
     assert torch.equal(torch.cat([labels for _, labels in epoch]), index.long() % 2)
     assert min(copy.bincount(minlength=3)) > 15
 
 
-@pytest.mark.parametrize(("name", "mean"), [("resnet18", 0.485), ("vit_s", 0.5), ("lenet", 0.5)])
-def test_each_backbone_takes_uint8_pictures(name, mean):
-    network = Network(BACKBONES[name].timm_name, 32, 7).eval()
-    assert network(torch.zeros(2, 32, 32, 3, dtype=torch.uint8)).shape == (2, 7)
-    assert network.mean[0].item() == pytest.approx(255 * mean)
+def are_btes(pictures):
+    return [set(picture.unique().tolist()) <= {0, 255} for picture in pictures]
 
 
-@pytest.mark.parametrize("suffix", ["safetensors", "pth"])
-def test_local_weights_load_without_their_head(tmp_path, suffix):
-    original, file = timm_model("test_resnet", None, 1000), tmp_path / f"weights.{suffix}"
-    save_weights(original, file) if suffix == "safetensors" else torch.save(
-        original.state_dict(), file
+@pytest.mark.parametrize(
+    ("change", "btes"),
+    [
+        ({"views": ["image"]}, [False] * 10),
+        ({"views": ["shape"]}, [True] * 10),
+        ({"views": ["image", "sobel"]}, [False] * 20),
+        ({}, [False] * 10 + [True] * 10),
+        ({"bte_share": 0.3}, [False] * 10 + [True] * 3),
+    ],
+)
+def test_a_batch_holds_the_views_of_its_variant(pack, change, btes):
+    [(pictures, _)] = batches(replace(RUN, batch_size=10, **change), [pack], range(1), CPU)
+    assert are_btes(pictures) == btes
+
+
+def test_a_share_of_btes_leaves_the_rest_of_the_batch_as_it_was(pack):
+    whole, part = (
+        next(batches(replace(RUN, bte_share=share), [pack], range(1), CPU))[0] for share in (1, 0.5)
     )
-    save_weights(pretrained_backbone("test_resnet", 32, file), tmp_path / "start")
-    network = Network("test_resnet", 32, 3)
-    network.load_pretrained(tmp_path / "start")
-    assert torch.equal(network.backbone.layer1[0].conv1.weight, original.layer1[0].conv1.weight)
-    assert "fc.weight" not in load_file(tmp_path / "start")
-    for other in ("test_vit", "resnet10t"):
-        with pytest.raises(ShiftcraftError, match=f"does not hold weights of {other}"):
-            pretrained_backbone(other, 32, file)
+    assert torch.equal(part, whole[:6])
+
+
+def test_bte_as_a_group_is_drawn_as_often_as_any_copy(pack):
+    run = replace(RUN, views=["image"], bte_as_group=True)
+    shown = torch.cat([pictures for pictures, _ in batches(run, [pack] * 3, range(60), CPU)])
+    assert np.mean(are_btes(shown)) == pytest.approx(1 / 4, abs=0.06)
 
 
 def test_training_and_benchmarks_import_on_a_bare_pytorch_image():

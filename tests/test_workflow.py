@@ -17,7 +17,7 @@ def test_the_main_job_prints_its_table_and_is_then_done(project, built_once):
     output = project.snakemake(TABLE, "results/toy/model/")
     # Snakemake plans its targets in any order, and each announces the runs that it adds.
     assert sum(map(int, re.findall(r"(\d+) runs to go", output))) == 4
-    assert "Table 4 for toy: source home, seeded split, budget quick" in output
+    assert re.search("Table 4.*source: home; targets: away; budget: quick.*split: seeded", output)
     assert f"Provided cores: {min(8, joblib.cpu_count())}" in output
     # Made in one process there, and by many side by side here.
     for name in ("candidates.csv", "model/model.safetensors"):

@@ -2,6 +2,23 @@
 source: photo
 targets: [art_painting, cartoon, sketch]
 classes: [dog, elephant, giraffe, guitar, horse, house, person]
+counts: {photo: 1670, art_painting: 2048, cartoon: 2344, sketch: 3929}
+
+budgets:
+  paper:
+    backbones: [resnet18, vit_s]
+    results:
+      table1: {backbones: [caffenet]}
+      table2:
+        backbones: [caffenet, resnet18]
+        seeds: [
+          0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+          15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+        ]
+      table3: &resnet18 {backbones: [resnet18]}
+      figure6: *resnet18
+      figure11: *resnet18
+      figure12: *resnet18
 
 # Fetched into <data_dir>/pacs/ when it holds no copy. The lists are the official split, as
 # "Crafting Distribution Shifts" publishes it.

@@ -19,5 +19,5 @@ set-resources:
     runtime: 60
   model:
     gpu: 1
-  shift:
-    runtime: 720
+  shard:
+    runtime: 60

@@ -16,6 +16,15 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def signature(path: str | Path) -> str:
+    """Differs whenever the content may, as ctime cannot be set back. Empty without a file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (Path objects would double the time of a no-op run)
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def flush_to_disk(path: Path) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())

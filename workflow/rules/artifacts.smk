@@ -2,6 +2,7 @@
 for stage in (
     "manifest",  # the names, labels and checksums of one side of a split
     "pack",  # those images, in one file
+    "shard",  # a part of the next, where there are many images
     "shift",  # their copy under one group of shifts
     "validation",  # a fold's augmented validation set
     "bte",  # the deterministic edge maps of a validation or test set
@@ -10,7 +11,9 @@ for stage in (
     "train",  # one run, and its validation logits
     "predict",  # a run's logits on the targets
     "candidates",  # every candidate's accuracies
-    "table4",  # the selections
+    "table",  # one of the paper's tables
+    "figure",  # one of its charts
+    "gallery",  # one of its pages of images
     "model",  # the selected method, retrained with all groups
     "report",  # one page on all of it
 ):
@@ -26,7 +29,7 @@ for stage in (
             f"logs/{stage}/{{job}}.log",
         priority: planned(stage, "priority")
         # A cluster's nodes often cannot download.
-        localrule: stage in ("manifest", "inventory", "pretrained", "table4")
+        localrule: stage in ("manifest", "inventory", "pretrained", "table", "figure")
         threads: planned(stage, "threads")
         resources:
             mem_mb=planned(stage, "mem_mb"),

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from shiftcraft.errors import plain_errors
 from shiftcraft.study.configuration import DATASET_NAME, Configuration
-from shiftcraft.sweep.planner import AwaitsRawData, Planner
-from shiftcraft.sweep.publish import FILES, outputs
+from shiftcraft.study.results import RESULTS
+from shiftcraft.sweep.planner import AwaitsJob, Planner
+from shiftcraft.sweep.publish import outputs
 from shiftcraft.sweep.schedule import JOBS, Mode
 
 PYTHON = shlex.quote(sys.executable)
@@ -61,10 +62,10 @@ def awaited(result):
         try:
             with plain_errors():
                 needs = planner().needs(wildcards.dataset, result)
-        except AwaitsRawData as raw:
+        except AwaitsJob as first:
             workflow.dag.forcefiles.update(own)
             apply_limits()
-            return checkpoints.dataset.get(job=raw.job).output
+            return getattr(checkpoints, first.rule).get(job=first.job).output
         apply_limits()
         if needs is not None:
             workflow.dag.forcefiles.update(own)
@@ -94,8 +95,6 @@ def sleep_while_jobs_run():
 
 
 def print_new_tables():
-    from shiftcraft.reports.console import print_table4
-
     for file in sorted(workflow.dag.forcefiles):
-        if Path(file).name == "table4.csv":
-            print_table4(Path(file))
+        if file.endswith(".md"):
+            print(f"\n{Path(file).read_text(encoding='utf-8')}")

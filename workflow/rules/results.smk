@@ -1,5 +1,5 @@
 # Copy keyed artifacts to the fixed names under results/.
-for result in FILES:
+for result in RESULTS:
 
     rule:
         name:

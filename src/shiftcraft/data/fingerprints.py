@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftcraft.files import read_json, sha256, write_json
+from shiftcraft.files import read_json, sha256, signature, write_json
 from shiftcraft.parallel import prefetched
 from shiftcraft.progress import say, tracked
+from shiftcraft.study.artifacts import digest
 from shiftcraft.study.inputs import STORED_SIDE
 
 
@@ -23,7 +24,7 @@ class Fingerprint(NamedTuple):
 def fingerprint_images(root: Path, names: list[str], cache: Path | None) -> dict[str, Fingerprint]:
     """A missing file gets no entry."""
     known = {name: Fingerprint(*row) for name, row in (_recall(cache) if cache else {}).items()}
-    signatures = {name: sign for name in names if (sign := _signature(os.path.join(root, name)))}  # noqa: PTH118
+    signatures = {name: sign for name in names if (sign := signature(os.path.join(root, name)))}  # noqa: PTH118
     changed = [n for n, sign in signatures.items() if n not in known or known[n].signature != sign]
     if changed:
         say(f"Checking {len(changed):,} images in {root}")
@@ -46,13 +47,13 @@ def fingerprint_images(root: Path, names: list[str], cache: Path | None) -> dict
     return {name: known[name] for name in signatures}
 
 
-def fingerprint_archive(path: Path, cache: Path) -> str:
-    signature = _signature(str(path))
+def fingerprint_file(path: Path, cache_folder: Path) -> str:
+    sign, cache = signature(path), cache_folder / f"file-{digest(path.name)}.json"
     known = _recall(cache)
-    if signature not in known:
-        known = {signature: sha256(path)}
+    if sign not in known:
+        known = {sign: sha256(path)}
         write_json(cache, known)
-    return known[signature]
+    return known[sign]
 
 
 def _decoded(path: Path, content: str) -> Fingerprint:
@@ -65,15 +66,6 @@ def _decoded(path: Path, content: str) -> Fingerprint:
         return Fingerprint("", content, problem=error.reason)
     pixels = hashlib.sha256(str(image.shape).encode() + image.tobytes()).hexdigest()[:20]
     return Fingerprint("", content, pixels)
-
-
-def _signature(path: str) -> str:
-    """Differs whenever the content may: unlike mtime, ctime cannot be set back."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 (Path objects would double the time of a no-op run)
-    except OSError:
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _recall(cache: Path) -> dict:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from shiftcraft.data.fingerprints import fingerprint_archive
+from shiftcraft.data.fingerprints import fingerprint_file
 from shiftcraft.data.layouts import children
 from shiftcraft.errors import ShiftcraftError
-from shiftcraft.study.artifacts import Artifact, digest
+from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.configuration import Study
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -18,28 +18,25 @@ class NoRawData(ShiftcraftError):
 
 def origin(study: Study, domain: str, cache: Path) -> Path | Artifact:
     """The domain's folder or list, if it lies open on the disk."""
-    dataset, data_dir = study.dataset, study.settings.data_dir
+    dataset = study.dataset
     if path := dataset.paths.get(domain):
         if not path.exists():
             raise NoRawData(f"{path} does not exist; correct the path of {domain}")
-        return _unpacked(path, cache) if is_archive(path) else path
+        return unpacked(path, cache) if is_archive(path) else path
     if dataset.generator:
         return Artifact("dataset", study.name, {"generator": dataset.generator})
     folder = home(study)
     if folder.is_dir() and domain_folders(folder, dataset.source):
         return only_domain_folder(folder, domain)
-    archives = [data_dir / name for name in _files(data_dir) if _stem(name) == study.name.lower()]
-    archives += [folder / name for name in _files(folder) if _stem(name)]
+    archives = named_archives(study) + [folder / name for name in _files(folder) if _stem(name)]
     if len(archives) > 1:
         raise ShiftcraftError(f"keep one archive of {study.name}: {', '.join(map(str, archives))}")
     if archives:
-        return _unpacked(archives[0], cache)
+        return unpacked(archives[0], cache)
     if dataset.downloads:
-        params = {
-            "downloads": {name: file.sha256 for name, file in dataset.downloads.items()},
-            "classes": dataset.classes,
-        }
+        checksums = {name: file.checksum for name, file in dataset.downloads.items()}
         urls = {name: file.url for name, file in dataset.downloads.items()}
+        params = {"downloads": checksums, "classes": dataset.classes}
         return Artifact("dataset", study.name, params, context={"urls": urls, "home": str(folder)})
     raise NoRawData(
         f"no folder or archive of {study.name} at {folder}; put it there or set data_dir"
@@ -52,6 +49,12 @@ def home(study: Study) -> Path:
     folders = children(data_dir)[0] if data_dir.is_dir() else []
     alike = [name for name in folders if name.lower() == study.name.lower()]
     return data_dir / (alike[0] if alike and study.name not in alike else study.name)
+
+
+def named_archives(study: Study) -> list[Path]:
+    """Those in data_dir that bear the dataset's name."""
+    data_dir = study.settings.data_dir
+    return [data_dir / name for name in _files(data_dir) if _stem(name) == study.name.lower()]
 
 
 def domain_folders(root: Path, domain: str) -> list[Path]:
@@ -79,8 +82,8 @@ def is_archive(path: Path) -> bool:
     return path.is_file() and _stem(path.name) is not None
 
 
-def _unpacked(archive: Path, cache: Path) -> Artifact:
-    content = fingerprint_archive(archive, cache / f"archive-{digest(archive.name)}.json")
+def unpacked(archive: Path, cache: Path) -> Artifact:
+    content = fingerprint_file(archive, cache)
     return Artifact(
         "dataset", archive.name, {"archive": content}, context={"archive": str(archive)}
     )

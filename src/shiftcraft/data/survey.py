@@ -1,16 +1,18 @@
 """What a study's domains hold: read from the raw data, or recalled when that is absent."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from shiftcraft.data.domains import BadData, DomainReader
 from shiftcraft.data.layouts import Listing, list_domain
 from shiftcraft.data.locate import NoRawData, only_domain_folder, origin
+from shiftcraft.data.published import PublishedDomain
 from shiftcraft.data.splits import official_entries
 from shiftcraft.errors import ShiftcraftError, listing
 from shiftcraft.files import read_json, write_json
 from shiftcraft.progress import say
-from shiftcraft.study.artifacts import Artifact, digest
+from shiftcraft.study.artifacts import Artifact, NotYetMade, digest
 from shiftcraft.study.configuration import Study
 from shiftcraft.study.inputs import Domain, Part
 from shiftcraft.study.store import Store
@@ -19,11 +21,8 @@ from shiftcraft.study.store import Store
 SURVEYS = "surveys"
 
 
-class NotUnpacked(Exception):
-    """Planning can go on once this artifact holds the raw images."""
-
-    def __init__(self, artifact: Artifact) -> None:
-        self.artifact = artifact
+class NeverSeen(Exception):
+    """The store has no record of a domain."""
 
 
 class Survey:
@@ -42,11 +41,14 @@ class Survey:
             self._domains[name] = self._survey(name, classes)
         return self._domains[name]
 
-    def check_all(self) -> None:
-        """Survey every domain, and report all their problems together."""
+    def __len__(self) -> int:
+        return len(self._domains)
+
+    def check(self, targets: list[str]) -> None:
+        """Survey the source and these targets, and report all their problems together."""
         problems: list[str] = []
         classes = None
-        for name in (self._study.dataset.source, *self._study.dataset.targets):
+        for name in (self._study.dataset.source, *targets):
             try:
                 if name not in self._domains:
                     self._domains[name] = self._survey(name, classes)
@@ -60,66 +62,99 @@ class Survey:
         if problems:
             raise BadData(problems, classes or [])
 
-    def last_seen(self, name: str) -> Domain | None:
-        """The domain without a look at its images, once the source has been surveyed."""
-        classes = self._domains[self._study.dataset.source].classes
-        return self._domains.get(name) or self._recorded(self._summary(name, classes))
+    def last_seen(self, name: str) -> Domain:
+        """The domain without a look at its images."""
+        source = self._study.dataset.source
+        classes = None if name == source else self.last_seen(source).classes
+        if domain := self._domains.get(name) or self._recorded(self._summary(name, classes)):
+            return domain
+        raise NeverSeen
 
     def _summary(self, name: str, classes: list[str] | None) -> Path:
         dataset, of_source = self._study.dataset, {"validation_share", "data_seed"}
-        options = {"images_per_class", "skip_unreadable", *(of_source if classes is None else ())}
-        chosen = self._study.settings.model_dump(include=options)
-        key = digest([name, str(dataset.paths.get(name)), classes, dataset.classes, chosen])
-        return Path(SURVEYS, f"{self._study.name}-{key}.json")
+        options = {"images_per_class", "skip_unreadable", "check_counts"}
+        chosen = self._study.settings.model_dump(
+            include=options | of_source if classes is None else options
+        )
+        described = [str(dataset.paths.get(name)), repr(dataset.domains.get(name)), dataset.classes]
+        return Path(
+            SURVEYS, f"{self._study.name}-{digest([name, classes, chosen, described])}.json"
+        )
 
     def _survey(self, name: str, classes: list[str] | None) -> Domain:
         """`classes` are the source's for a target, and None for the source itself."""
-        summary = self._summary(name, classes)
+        summary, raw = self._summary(name, classes), dict[Path, Artifact]()
+
+        def opened(artifact: Artifact) -> Path:
+            if "fetch" in artifact.params:
+                # It only marks a download, and the files have gone since.
+                self._store.remove(artifact.id)
+            if not self._store.find(artifact.id):
+                raise NotYetMade(artifact)
+            raw[folder := self._store.open(artifact.id) / "raw"] = artifact
+            return folder
+
         try:
-            found = origin(self._study, name, self._cache)
+            found, split = self._listing(name, classes is None, opened)
+            domain = self._read(name, found, split, classes)
         except NoRawData as absent:
             return self._recall(name, summary, absent)
-        if isinstance(found, Path):
-            return self._read(name, found, classes, summary, None)
-        if not self._store.find(found.id):
-            # A download stands in for any copy; an archive at hand must be the one surveyed.
-            expected = None if "downloads" in found.params else found.id
-            return self._recall(name, summary, NotUnpacked(found), expected)
-        self.unpacked.add(found.id)
-        unpacked = self._store.open(found.id) / "raw"
-        try:
-            is_whole = name in self._study.dataset.paths
-            location = unpacked if is_whole else only_domain_folder(unpacked, name)
-            return self._read(name, location, classes, summary, found.id)
+        except NotYetMade as awaited:
+            # A download stands in for any copy; a file at hand must be the one surveyed.
+            is_download = {"downloads", "fetch"} & awaited.artifact.params.keys()
+            return self._recall(
+                name, summary, awaited, None if is_download else awaited.artifact.id
+            )
         except BadData as bad:
             # What is to be mended is the archive, and not the store's copy of it.
-            archive = found.context.get("archive", found.label)
-            problems = [problem.replace(str(unpacked), archive) for problem in bad.problems]
-            raise BadData(problems, bad.classes) from None
-
-    def _read(
-        self, name: str, location: Path, classes: list[str] | None, summary: Path, raw: str | None
-    ) -> Domain:
-        found, split = list_domain(location), "given"
-        if classes is None and name not in self._study.dataset.paths:
-            near = [location.parent.parent, location.parent]
-            folders = [each for folder in near for each in (folder, folder / "splits")]
-            if official := official_entries(name, found.entries, folders):
-                found, split = Listing(found.root, official), "official"
-        settings, cache = self._study.settings, self._cache / f"{digest(name)}.json"
-        reader = DomainReader(found, cache, settings.skip_unreadable, settings.images_per_class)
-        if classes is None:
-            domain = reader.source(
-                self._study.dataset.classes, split, settings.validation_share, settings.data_seed
-            )
-        else:
-            domain = reader.target(classes)
-        content = {"raw": raw, "domain": asdict(replace(domain, root=None, rows={}))}
+            for folder, artifact in raw.items():
+                archive = artifact.context.get("archive", artifact.label)
+                bad = BadData([p.replace(str(folder), archive) for p in bad.problems], bad.classes)
+            raise bad from None
+        self.unpacked.update(ids := [artifact.id for artifact in raw.values()])
+        content = {"raw": ids, "domain": asdict(replace(domain, root=None, rows={}))}
         path = self._store.local / summary
         if not path.exists() or digest(read_json(path)) != digest(content):
             write_json(path, content)
             _mention_flaws(name, domain)
         return domain
+
+    def _listing(
+        self, name: str, is_source: bool, opened: Callable[[Artifact], Path]
+    ) -> tuple[Listing, str]:
+        """The domain's images, and what to call their split if they come with one."""
+        is_own = name in self._study.dataset.paths
+        if name in self._study.dataset.domains and not is_own:
+            return PublishedDomain(self._study, name, self._cache, opened).listing(), "official"
+        if isinstance(location := origin(self._study, name, self._cache), Artifact):
+            location = opened(location) if is_own else only_domain_folder(opened(location), name)
+        found = list_domain(location)
+        if is_source and not is_own:
+            near = [location.parent.parent, location.parent]
+            folders = [each for folder in near for each in (folder, folder / "splits")]
+            if official := official_entries(name, found.entries, folders):
+                return Listing(found.root, official), "official"
+        return found, "given"
+
+    def _read(self, name: str, found: Listing, split: str, classes: list[str] | None) -> Domain:
+        self._check_count(name, found)
+        settings, cache = self._study.settings, self._cache / f"{digest(name)}.json"
+        reader = DomainReader(found, cache, settings.skip_unreadable, settings.images_per_class)
+        if classes is None:
+            return reader.source(
+                self._study.dataset.classes, split, settings.validation_share, settings.data_seed
+            )
+        return reader.target(classes)
+
+    def _check_count(self, name: str, found: Listing) -> None:
+        dataset, count = self._study.dataset, len({entry.name for entry in found.entries})
+        if name in dataset.paths or not self._study.settings.check_counts:
+            return
+        if abs(count - (expected := dataset.counts.get(name, count))) > dataset.count_slack:
+            raise ShiftcraftError(
+                f"{name} has {count:,} images in {found.root}, and {expected:,} are published; "
+                "get a whole copy, or set check_counts=false, which the results will name"
+            )
 
     def _recall(
         self, name: str, summary: Path, obstacle: Exception, raw: str | None = None
@@ -134,7 +169,7 @@ class Survey:
 
     def _recorded(self, summary: Path, raw: str | None = None) -> Domain | None:
         for path in (self._store.local / summary, self._store.shared / summary):
-            if path.exists() and raw in (None, (content := read_json(path))["raw"]):
+            if path.exists() and raw in (None, *(content := read_json(path))["raw"]):
                 parts = {key: Part(*part) for key, part in content["domain"]["parts"].items()}
                 return Domain(**content["domain"] | {"parts": parts})
         return None

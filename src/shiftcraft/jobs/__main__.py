@@ -26,8 +26,8 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
         for recipe in recipes:
             Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"]).make()
     for recipe in recipes:
-        if recipe.context.get("spends_weights"):
-            store.remove(recipe.inputs["run"][0])
+        for spent in recipe.context.get("spends", ()):
+            store.remove(spent)
     return [store.local / recipe.id for recipe in recipes]
 
 

@@ -39,19 +39,20 @@ def pack(task: Task) -> None:
     write_pack(task.out, stream, (image["label"] for image in images))
 
 
-def shift(task: Task) -> None:
-    from shiftcraft.shifts.catalogue import shifted
+def shard(task: Task) -> None:
+    _render(task, range(*task.params["rows"]))
 
-    originals = Pack(task.input("images"))
-    copies = (shifted(image, task.params["group"], task.params["seed"]) for image in originals)
-    stream = tracked(copies, len(originals), f"rendering {task.recipe.label}")
-    write_pack(task.out, map(encode_compactly, stream), originals.labels)
+
+def shift(task: Task) -> None:
+    """Each image is seeded by itself, so joined shards have the bytes of one rendering."""
+    if shards := task.context["shards"]:
+        _join([task.store.open(each) for each in shards], task.out)
+    else:
+        _render(task, range(len(Pack(task.input("images")))))
 
 
 def validation(task: Task) -> None:
-    copies = [Pack(folder) for folder in task.inputs("images")]
-    images = (copy.encoded(index) for copy in copies for index in range(len(copy)))
-    write_pack(task.out, images, np.concatenate([copy.labels for copy in copies]))
+    _join(task.inputs("images"), task.out)
 
 
 def bte(task: Task) -> None:
@@ -70,3 +71,17 @@ def inventory(task: Task) -> None:
         {"name": read_record(f)["label"], "images": len(Pack(f))} for f in task.inputs("images")
     ]
     write_json(task.out / "datasets.json", task.params | {"sets": sets})
+
+
+def _render(task: Task, rows: range) -> None:
+    from shiftcraft.shifts.catalogue import shifted
+
+    originals = Pack(task.input("images"))
+    copies = (shifted(originals[row], task.params["group"], task.params["seed"]) for row in rows)
+    stream = tracked(copies, len(rows), f"rendering {task.recipe.label}")
+    write_pack(task.out, map(encode_compactly, stream), originals.labels[rows])
+
+
+def _join(folders: list[Path], out: Path) -> None:
+    images = (each.encoded(index) for each in map(Pack, folders) for index in range(len(each)))
+    write_pack(out, images, np.concatenate([Pack(folder).labels for folder in folders]))

@@ -12,6 +12,7 @@ from shiftcraft.data.pack import Pack
 from shiftcraft.files import write_json
 from shiftcraft.jobs.task import Facts, Task
 from shiftcraft.models.networks import Network, pretrained_backbone, save_weights
+from shiftcraft.shapes.views import picture
 from shiftcraft.study.store import LOGITS, WEIGHTS, read_record
 from shiftcraft.training import loop
 from shiftcraft.training.checkpoint import Checkpoint
@@ -53,22 +54,24 @@ def predict(task: Task) -> Facts:
         network = Network(run.timm_name, run.size, run.classes)
         network.load_state_dict(load_file(task.input("run") / WEIGHTS))
         network.to(device.where).eval()
-        for view, name in zip(run.views, ("images", "edges"), strict=False):
-            for sections, folder in zip(task.params["sections"], task.inputs(name), strict=True):
+        for view in run.views:
+            # BTEs are stored. Sobel maps take less time to draw than to read.
+            stored, shown = ("edges", "image") if view == "shape" else ("images", view)
+            for sections, folder in zip(task.params["sections"], task.inputs(stored), strict=True):
                 pack = Pack(folder)
-                picture = _pictures(pack, run.size)
-                outputs = logits(network, picture, len(pack), run.size, device, task.recipe.label)
+                pictures = _pictures(pack, shown, run.size)
+                outputs = logits(network, pictures, len(pack), run.size, device, task.recipe.label)
                 for section, rows in zip(
                     sections, np.split(np.arange(len(pack)), len(sections)), strict=True
                 ):
-                    arrays[f"{section}/{view}"] = outputs[rows]
+                    arrays[f"{section}/{'image' if view == 'image' else 'shape'}"] = outputs[rows]
                     arrays[f"{section}/labels"] = pack.labels[rows].astype(np.int32)
     save_file(arrays, task.out / LOGITS)
     return device.facts() | {"run": trained}
 
 
-def _pictures(pack: Pack, size: int) -> Callable[[int], np.ndarray]:
-    return lambda index: evaluation_view(pack[index], size)
+def _pictures(pack: Pack, view: str, size: int) -> Callable[[int], np.ndarray]:
+    return lambda index: picture(view, evaluation_view(pack[index], size))
 
 
 def _device(task: Task, run: Run) -> Device:

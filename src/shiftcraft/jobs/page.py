@@ -1,21 +1,22 @@
 """The stage that writes report.html."""
 
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import jinja2
 import numpy as np
-import pandas as pd
 
 from shiftcraft.data.images import evaluation_view
 from shiftcraft.data.pack import Pack
 from shiftcraft.files import read_json
-from shiftcraft.jobs.results import read_logits
+from shiftcraft.jobs.results import read_candidates, read_logits
 from shiftcraft.jobs.task import Task
 from shiftcraft.progress import duration
 from shiftcraft.reports import charts
 from shiftcraft.reports.findings import Method, methods
 from shiftcraft.selection.choose import METHOD
+from shiftcraft.selection.scores import POINT
 from shiftcraft.selection.uncertainty import accuracy
 from shiftcraft.shapes.edges import as_picture, bte
 from shiftcraft.study.store import read_record
@@ -25,7 +26,7 @@ THUMBNAIL_SIDE = 96
 
 
 def report(task: Task) -> None:
-    table = pd.read_parquet(task.input("candidates") / "candidates.parquet")
+    [table] = read_candidates(task)
     points = read_record(task.input("candidates"))["params"]["points"]
     model = read_json(task.input("model") / "model.json")
     # The model knows of the first seed's final runs only; another seed's may have diverged.
@@ -45,14 +46,14 @@ def report(task: Task) -> None:
         undefined=jinja2.StrictUndefined,
     )
     page = templates.get_template("report.html").render(
-        **task.params,
+        **task.params | {"settings": _worded(task.params["settings"])},
         model=model,
         winner=winner,
         ranking=ranking,
         runner_up=others[0] if others else None,
         plain=plain[0] if plain else None,
         groups={group: accuracy(winner.by_group[group]) for group in task.params["shifts"]},
-        diverged=len(table[table["status"] != "ok"].groupby(["backbone", "variant", "lr", "seed"])),
+        diverged=len(table[table["status"] != "ok"].groupby(POINT)),
         rates=charts.rates(own),
         losses=charts.losses(_loss_curves(task, ranking, model["backbone"])),
         scatters=[charts.scatter(own, validation) for validation in scatters],
@@ -62,12 +63,20 @@ def report(task: Task) -> None:
     (task.out / "report.html").write_text(page, encoding="utf-8", errors="xmlcharrefreplace")
 
 
+def _worded(settings: dict[str, Any]) -> dict[str, str]:
+    listed = {name: v if isinstance(v, list) else [v] for name, v in settings.items()}
+    return {
+        name: ", ".join(str(v) for v in own if v is not None) or "none"
+        for name, own in listed.items()
+    }
+
+
 def _loss_curves(task: Task, ranking: list[Method], backbone: str) -> dict[str, list[float]]:
     """Each variant's final run, at its best method's rate."""
     curves: dict[str, list[float]] = {}
     for method in ranking:
         if method.first["backbone"] == backbone:
-            history = read_record(task.store.open(method.points[0]["final"]))["run"]["history"]
+            history = read_record(task.store.open(method.points[0]["final"][0]))["run"]["history"]
             curves.setdefault(method.first["variant"], [epoch["loss"] for epoch in history])
     return curves
 
@@ -90,7 +99,7 @@ def _samples(task: Task, model: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _costs(task: Task, points: list[dict[str, Any]]) -> dict[str, Any]:
     """The time that the study's jobs took, and the libraries that they ran on."""
-    ids = {key for p in points for key in [p["final"], *p["held_out"], *p["targets"].values()]}
+    ids = {key for p in points for key in chain(p["final"], p["held_out"], *p["targets"].values())}
     predictions = [read_record(task.store.open(key)) for key in sorted(ids)]
     runs = list({record["run"]["id"]: record["run"] for record in predictions}.values())
     copies = {key for record in runs for key in record["inputs"]["images"]}

@@ -18,10 +18,16 @@ def dataset(task: Task) -> None:
         write_demo(raw)
     elif "archive" in task.params:
         unpack(Path(task.context["archive"]), raw)
+    elif "layout" in task.params:
+        from shiftcraft.data.arrays import write_classes
+
+        options = {key: task.params[key] for key in ("classes", "first", "centers")}
+        write_classes(task.params["layout"], list(map(Path, task.context["files"])), raw, **options)
+    elif "fetch" in task.params:
+        fetch(Path(task.context["home"]), task.params["fetch"])
     else:
-        for file in fetch(
-            Path(task.context["home"]), task.context["urls"], task.params["downloads"]
-        ):
+        urls, checksums = task.context["urls"], task.params["downloads"]
+        for file in fetch(Path(task.context["home"]), {n: (urls[n], checksums[n]) for n in urls}):
             if file.suffix == ".parquet":
                 unpack_parquet(file, raw, task.params["classes"])
             elif is_archive(file):

@@ -1,62 +1,72 @@
-"""The stages after training, which read logits and rerun no network."""
+"""The stages that score and select, which read logits and rerun no network."""
 
-import shutil
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import pandas as pd
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from shiftcraft.files import write_json
 from shiftcraft.jobs.task import Task
 from shiftcraft.progress import say, tracked
-from shiftcraft.reports import table4 as method_selection
-from shiftcraft.reports.spreadsheet import write_csv
+from shiftcraft.reports.rows import LABELS
+from shiftcraft.reports.spreadsheet import rounded, write_csv
 from shiftcraft.selection import scores
 from shiftcraft.selection.choose import edge_note, ranked
-from shiftcraft.study.store import FORMAT, LOGITS, WEIGHTS, Store, read_record
+from shiftcraft.study.store import FORMAT, LOGITS, SHAPE_NETWORK, WEIGHTS, Store, read_record
+from shiftcraft.study.tuning import TUNED
 
-# Rounded only where people read them; selection sees the exact scores.
-DECIMALS = 4
-SETTINGS = ("w", "lr", "lambda")
+SCORED = "candidates.parquet"
 
 
-def read_logits(store: Store, artifact_id: str) -> scores.Logits:
-    return scores.Logits(load_file(store.open(artifact_id) / LOGITS))
+def read_logits(store: Store, artifact_ids: list[str]) -> scores.Logits:
+    return scores.Logits.joined([load_file(store.open(each) / LOGITS) for each in artifact_ids])
+
+
+def read_candidates(task: Task, name: str = "candidates") -> list[pd.DataFrame]:
+    return [pd.read_parquet(folder / SCORED) for folder in task.inputs(name)]
+
+
+def all_candidates(task: Task, name: str = "candidates") -> pd.DataFrame:
+    return pd.concat(read_candidates(task, name), ignore_index=True)
+
+
+def tuning(task: Task) -> None:
+    plans = groupby(task.params["points"], itemgetter("plan"))
+    chosen = [ranked(_scored(task, list(points)), "augmented") for _, points in plans]
+    write_json(
+        task.out / TUNED, [rows[[*scores.POINT, "w"]].to_numpy().tolist() for rows in chosen]
+    )
 
 
 def candidates(task: Task) -> None:
-    table = _scored(task).assign(**task.params["labels"])
-    table = table[[*method_selection.LABELS, *table.columns.drop(method_selection.LABELS)]]
-    table.to_parquet(task.out / "candidates.parquet")
-    write_csv(_rounded(table), task.out / "candidates.csv")
-
-
-def table4(task: Task) -> None:
-    table = method_selection.table4(
-        pd.read_parquet(task.input("candidates") / "candidates.parquet")
-    )
-    table = _rounded(table)
-    write_csv(table, task.out / "table4.csv")
-    metrics = {}
-    for backbone, rows in table.groupby("backbone", sort=False):
-        figures = rows.set_index("validation")[["score", "accuracy"]]
-        metrics[str(backbone)] = {name: figures[name].dropna().to_dict() for name in figures}
-    write_json(task.out / "metrics.json", {"budget": table["budget"].iloc[0], **metrics})
+    table = _scored(task, task.params["points"]).assign(**task.params["labels"])
+    table = table[[*LABELS, *table.columns.drop(LABELS)]]
+    table.to_parquet(task.out / SCORED)
+    write_csv(rounded(table), task.out / "candidates.csv")
 
 
 def model(task: Task) -> None:
-    table = _scored(task)
+    table = _scored(task, task.params["points"])
     runs = {
-        tuple(point[key] for key in scores.POINT): point["run"] for point in task.params["points"]
+        tuple(point[key] for key in scores.POINT): point["runs"] for point in task.params["points"]
     }
     while True:
         best = ranked(table, "augmented").iloc[0]
-        folder = task.on_demand(runs[tuple(best[scores.POINT])])
-        if not (trained := read_record(folder))["diverged"]:
+        folders = [task.on_demand(run) for run in runs[tuple(best[scores.POINT])]]
+        trained, *second = records = list(map(read_record, folders))
+        if not any(record["diverged"] for record in records):
             break
         say(f"{trained['label']} diverged with all groups; taking the next best")
         table.loc[(table[scores.POINT] == best[scores.POINT]).all(axis=1), "status"] = "diverged"
-    shutil.copyfile(folder / WEIGHTS, task.out / "model.safetensors")
+    weights = {
+        prefix + name: tensor
+        for prefix, folder in zip(("", SHAPE_NETWORK), folders, strict=False)
+        for name, tensor in load_file(folder / WEIGHTS).items()
+    }
+    save_file(weights, task.out / "model.safetensors")
     description = {
         "format": FORMAT,
         **task.params["labels"],
@@ -64,21 +74,16 @@ def model(task: Task) -> None:
         "variant": best["variant"],
         "w": best["w"],
         "augmented": best["score"],
-        "note": edge_note(best.to_frame().T, table),
+        "note": edge_note(best.to_frame().T, table["lr"]),
         "classes": task.params["classes"],
         "side": task.params["side"],
         "run": trained["params"],
+        "shape_run": second[0]["params"] if second else None,
         "trained": {key: trained[key] for key in ("id", "device", "precision", "libraries")},
     }
     write_json(task.out / "model.json", description)
 
 
-def _scored(task: Task) -> pd.DataFrame:
-    points = task.params["points"]
-    return scores.candidates(
-        tracked(points, len(points), "scoring"), partial(read_logits, task.store)
-    )
-
-
-def _rounded(table: pd.DataFrame) -> pd.DataFrame:
-    return table.round({name: DECIMALS for name in table if name not in SETTINGS})
+def _scored(task: Task, points: list[dict[str, Any]]) -> pd.DataFrame:
+    stream, read = tracked(points, len(points), "scoring"), partial(read_logits, task.store)
+    return scores.candidates(stream, read, task.params.get("data_seed", 0))

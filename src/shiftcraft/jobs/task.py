@@ -1,5 +1,6 @@
 """Making one artifact: under its lock, in a draft folder, and only if it is still missing."""
 
+import resource
 import shutil
 import sys
 import time
@@ -16,9 +17,12 @@ from shiftcraft.study.store import Store
 # The module whose function of the stage's name makes it. A job imports only its own.
 MAKERS = {
     "dataset": "raw",
-    **dict.fromkeys(("manifest", "pack", "shift", "validation", "bte", "inventory"), "images"),
+    **dict.fromkeys(("manifest", "pack", "shard", "shift"), "images"),
+    **dict.fromkeys(("validation", "bte", "inventory"), "images"),
     **dict.fromkeys(("pretrained", "train", "predict"), "networks"),
-    **dict.fromkeys(("candidates", "table4", "model"), "results"),
+    **dict.fromkeys(("tuning", "candidates", "model"), "results"),
+    "table": "tables",
+    **dict.fromkeys(("figure", "gallery"), "figures"),
     "report": "page",
 }
 # Recorded when a job has imported them.
@@ -100,6 +104,8 @@ class Task:
         maker = getattr(import_module(f"shiftcraft.jobs.{MAKERS[stage]}"), stage)
         facts = {"device": "cpu", **(maker(self) or {})}
         facts |= {"seconds": round(time.monotonic() - start, 2), "libraries": _libraries()}
+        # Of the whole job so far. Linux counts it in kilobytes.
+        facts["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         self.store.commit(self.recipe, self.out, facts)
 
 

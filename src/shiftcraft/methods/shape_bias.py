@@ -1,11 +1,13 @@
-"""The first paper's loss, for images alone or with their BTEs."""
+"""The first paper's loss, for one view of each image or for two."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 
-def loss(network: nn.Module, views: Tensor, labels: Tensor, shape_weight: float) -> Tensor:
-    """`views` holds the images, then any BTEs. As one batch, they share batch-norm statistics."""
-    logits = network(views.flatten(0, 1)).float()
-    losses = cross_entropy(logits, labels.repeat(len(views)), reduction="none")
-    return (losses[: len(labels)].sum() + shape_weight * losses[len(labels) :].sum()) / len(losses)
+def loss(network: nn.Module, pictures: Tensor, labels: Tensor, shape_weight: float) -> Tensor:
+    """Any edge maps follow the images. As one batch, they share batch-norm statistics."""
+    logits, images = network(pictures).float(), len(labels)
+    truth = torch.cat([labels, labels[: len(pictures) - images]])
+    losses = cross_entropy(logits, truth, reduction="none")
+    return (losses[:images].sum() + shape_weight * losses[images:].sum()) / len(losses)

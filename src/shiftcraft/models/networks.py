@@ -60,9 +60,18 @@ def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Modu
                 f"{file} does not hold weights of {timm_name}: {cause}"
             ) from error
         raise ShiftcraftError(
-            f"the weights of {timm_name} could not be downloaded: {cause}. Fetch model.safetensors "
-            f"from https://huggingface.co/timm/{timm_name} and name it in the setting `weights`."
+            f"the weights of {timm_name} could not be downloaded: {cause}. "
+            f"Fetch {_address(timm_name)} and name it in the setting `weights`."
         ) from error
+
+
+def _address(timm_name: str) -> str:
+    import timm
+
+    described: Any = timm.get_pretrained_cfg(timm_name)
+    if described.hf_hub_id:
+        return f"model.safetensors from https://huggingface.co/{described.hf_hub_id}"
+    return described.url or "them elsewhere"
 
 
 def _check_layers(backbone: Any, file: Path) -> None:
@@ -77,6 +86,8 @@ def _check_layers(backbone: Any, file: Path) -> None:
 
 def timm_model(name: str, size: int | None, classes: int, **options: Any) -> nn.Module:
     import timm  # It takes seconds to import, and LeNet does without.
+
+    import shiftcraft.models.alexnets  # noqa: F401
 
     described = timm.get_pretrained_cfg(name)
     if size and described and described.fixed_input_size:

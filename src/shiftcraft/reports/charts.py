@@ -11,16 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from shiftcraft.study.choices import VARIANTS
-
-COLOURS = dict(zip(VARIANTS, ("#8a8f98", "#e69f00", "#009e73", "#0b62c4"), strict=True))
-SCORE_NAMES = {"standard": "V$_S$", "augmented": "V$_A$"}
+from shiftcraft.reports.style import COLOURS, against_targets, plain
 
 
 def rates(candidates: pd.DataFrame) -> str:
-    """V_A over the learning rate, for each variant at its best w."""
+    """V_A over the learning rate, for each variant at its best w and lambda."""
     axes = _axes("learning rate", "V$_A$ (%)")
-    means = candidates.groupby(["variant", "w", "lr"], sort=False)["augmented"].mean().dropna()
+    means = candidates.groupby(["variant", "w", "lr", "lambda"], sort=False)["augmented"].mean()
+    means = means.groupby(["variant", "w", "lr"], sort=False).max().dropna()
     for variant, own in means.groupby("variant", sort=False):
         w = own.index.get_level_values("w")[int(own.argmax())]
         curve = own.xs(w, level="w").droplevel("variant")
@@ -42,12 +40,7 @@ def losses(histories: dict[str, list[float]]) -> str:
 
 
 def scatter(candidates: pd.DataFrame, validation: str) -> str:
-    axes = _axes(f"{SCORE_NAMES[validation]} (%)", "accuracy on the targets (%)")
-    for variant, own in candidates.groupby("variant", sort=False):
-        axes.scatter(own[validation], own["oracle"], 18, COLOURS[str(variant)], label=variant)
-    if (candidates[[validation, "oracle"]].nunique() > 1).all():
-        rho = candidates[validation].corr(candidates["oracle"], method="spearman")
-        axes.set_title(f"Spearman's rho = {rho:.2f}", fontsize=10)
+    against_targets(axes := _axes("", ""), candidates, validation)
     return _finished(axes)
 
 
@@ -56,11 +49,7 @@ def thumbnail(image: np.ndarray) -> str:
 
 
 def _axes(x: str, y: str) -> Axes:
-    axes = Figure(figsize=(4.4, 3.1), layout="constrained").subplots()
-    axes.set(xlabel=x, ylabel=y)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.2)
-    return axes
+    return plain(Figure(figsize=(4.4, 3.1), layout="constrained").subplots(), x, y)
 
 
 def _finished(axes: Axes) -> str:

@@ -1,6 +1,5 @@
 """What the report says of each method: its scores, image by image, at its tuned rates."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shiftcraft.selection.choose import METHOD, ranked
-from shiftcraft.selection.scores import POINT, Logits, augmented_hits
+from shiftcraft.selection.scores import POINT, Read
 from shiftcraft.selection.uncertainty import Interval, accuracy, interval
 from shiftcraft.study.inputs import CLEAN
 
@@ -20,7 +19,7 @@ class Method:
 
     rows: pd.DataFrame
     points: list[dict[str, Any]]
-    read: Callable[[str], Logits]
+    read: Read
 
     @property
     def first(self) -> dict[Any, Any]:
@@ -43,7 +42,7 @@ class Method:
     @cached_property
     def by_group(self) -> dict[str, np.ndarray]:
         w = self.first["w"]
-        seeds = [augmented_hits(map(self.read, point["held_out"]), w) for point in self.points]
+        seeds = [self.read(point["held_out"]).group_hits(w) for point in self.points]
         return {group: np.mean([hits[group] for hits in seeds], axis=0) for group in seeds[0]}
 
     @cached_property
@@ -74,9 +73,7 @@ class Method:
         ]
 
 
-def methods(
-    candidates: pd.DataFrame, points: list[dict[str, Any]], read: Callable[[str], Logits]
-) -> list[Method]:
+def methods(candidates: pd.DataFrame, points: list[dict[str, Any]], read: Read) -> list[Method]:
     """Best V_A first."""
     point_of = {tuple(point[key] for key in POINT): point for point in points}
     return [

@@ -13,6 +13,11 @@ from shiftcraft.files import replacing
 _FORMULA = re.compile(r"[=+\-@\t\r](?!\d+(\.\d+)?$)")
 
 
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """Scores are rounded only where people read them; selection sees the exact ones."""
+    return table.round({name: 4 for name in table if name not in ("w", "lr", "lambda")})
+
+
 def write_csv(table: pd.DataFrame, path: Path | None) -> None:
     """Without a path, print it."""
     text = {str(name): table[name].map(_as_text) for name in table.select_dtypes(exclude="number")}

@@ -1,5 +1,7 @@
 """Tuning the rate and choosing the method, by one validation column of the candidates."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from shiftcraft.errors import ShiftcraftError
@@ -11,11 +13,11 @@ TIE = 1e-9
 
 
 def tuned(candidates: pd.DataFrame, validation: str) -> pd.DataFrame:
-    """For each method and seed, the row of the best rate; of tied rates the lower middle one.
+    """For each method and seed, the row of the best rate and lambda; of ties the lower middle.
 
     A method that diverged at every rate for some seed is left out.
     """
-    rows = candidates[candidates["status"] == "ok"].sort_values("lr", kind="stable")
+    rows = candidates[candidates["status"] == "ok"].sort_values(["lr", "lambda"])
     best = rows.groupby([*METHOD, "seed"])[validation].transform("max")
     rows = rows[rows[validation] >= best - TIE]
     tied = rows.groupby([*METHOD, "seed"])
@@ -52,9 +54,9 @@ def winners(candidates: pd.DataFrame, validation: str) -> pd.DataFrame:
     return rows[rows["score"] >= rows["score"].max() - TIE]
 
 
-def edge_note(chosen: pd.DataFrame, candidates: pd.DataFrame) -> str:
+def edge_note(chosen: pd.DataFrame, rates: Collection[float]) -> str:
     """A warning if a better rate may lie outside the grid."""
-    lowest, highest = candidates["lr"].min(), candidates["lr"].max()
+    lowest, highest = min(rates), max(rates)
     if lowest == highest:
         return "the grid has one rate, so the rate was not tuned"
     return "; ".join(

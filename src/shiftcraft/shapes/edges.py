@@ -64,6 +64,16 @@ def trace(image: np.ndarray, style: EdgeStyle) -> np.ndarray:
     return edges
 
 
+def sobel(image: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
+    """The gradient magnitude as a network sees it: dark on white, and black at its strongest."""
+    sigma = int(rng.integers(3)) if rng else 1
+    grey = kernels.to_grey(np.ascontiguousarray(image))
+    magnitude = _magnitude(_blur(grey, sigma) / _coverage(grey.shape, sigma))
+    # The floor keeps the rounding errors of a flat image from being stretched into edges.
+    strength = cv2.convertScaleAbs(magnitude, alpha=255 / max(float(magnitude.max()), 1e-3))
+    return cv2.cvtColor(255 - strength, cv2.COLOR_GRAY2RGB)
+
+
 def as_picture(edges: np.ndarray) -> np.ndarray:
     """What a network sees of edge maps: black on white, in three channels."""
     white = (~edges).view(np.uint8) * np.uint8(255)

@@ -111,13 +111,15 @@ def catalogue(rng: np.random.Generator) -> dict[str, list[Shift]]:
             lambda: iaa.DirectedEdgeDetect(strong, direction=(0.0, 1.0)),
         ],
         "edges": [
-            lambda: iaa.Sequential([iaa.GaussianBlur(2.0), iaa.Canny(strong)]),
+            lambda: iaa.Sequential([iaa.GaussianBlur(2.0), iaa.Canny(strong)], name="Canny"),
         ],
         "geometric": [
-            lambda: iaa.Affine(scale={"x": stretch(), "y": stretch()}),
-            lambda: iaa.Affine(translate_percent={"x": (-0.4, 0.4), "y": (-0.4, 0.4)}),
-            lambda: iaa.Affine(rotate=either((-45, -15), (15, 45))),
-            lambda: iaa.Affine(shear=either((-25, -15), (15, 25))),
+            lambda: iaa.Affine(scale={"x": stretch(), "y": stretch()}, name="Scale"),
+            lambda: iaa.Affine(
+                translate_percent={"x": (-0.4, 0.4), "y": (-0.4, 0.4)}, name="Translate"
+            ),
+            lambda: iaa.Affine(rotate=either((-45, -15), (15, 45)), name="Rotate"),
+            lambda: iaa.Affine(shear=either((-25, -15), (15, 25)), name="Shear"),
             lambda: iaa.PiecewiseAffine((0.05, 0.1)),
             lambda: iaa.PerspectiveTransform((0.1, 0.2)),
             lambda: iaa.ElasticTransformation(alpha=(2.0, 5.0), sigma=0.25),
@@ -138,6 +140,11 @@ def catalogue(rng: np.random.Generator) -> dict[str, list[Shift]]:
             iaa.Rain,
         ],
     }
+
+
+def names(group: str) -> list[str]:
+    shifts = catalogue(np.random.default_rng(0))[group]
+    return [shift().name.removeprefix("Unnamed") for shift in shifts]
 
 
 def shifted(image: np.ndarray, group: str, seed: int, number: int | None = None) -> np.ndarray:

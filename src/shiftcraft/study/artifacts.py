@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 class Stage(NamedTuple):
     # Raise the version when a change of code changes the output: no key sees code otherwise.
     version: int
-    # What DVC shares it with. Unpacked raw data is not shared.
+    # What DVC shares it with. Unpacked raw data and shards are not shared.
     kind: str | None
 
 
@@ -18,6 +18,7 @@ STAGES = {
     "dataset": Stage(1, None),
     "manifest": Stage(1, "data"),
     "pack": Stage(1, "data"),
+    "shard": Stage(1, None),
     "shift": Stage(1, "data"),
     "validation": Stage(1, "data"),
     "bte": Stage(1, "data"),
@@ -25,8 +26,11 @@ STAGES = {
     "pretrained": Stage(1, "weights"),
     "train": Stage(1, "weights"),
     "predict": Stage(1, "logits"),
+    "tuning": Stage(1, "logits"),
     "candidates": Stage(1, "logits"),
-    "table4": Stage(1, "logits"),
+    "table": Stage(1, "logits"),
+    "figure": Stage(1, "logits"),
+    "gallery": Stage(1, "data"),
     "model": Stage(1, "weights"),
     "report": Stage(1, "logits"),
 }
@@ -60,6 +64,7 @@ class Artifact:
     `context` tells the job what cannot change the content, such as where files lie.
     Missing artifacts of the same `team` are made by one job, which imports its libraries once.
     `on_demand` are artifacts that the job makes itself, if it turns out to need them.
+    `pieces` are made first, by jobs of their own, and say how the work is divided.
     """
 
     stage: str
@@ -69,6 +74,7 @@ class Artifact:
     context: dict[str, Any] = field(default_factory=dict)
     team: str | None = None
     on_demand: list["Artifact"] = field(default_factory=list)
+    pieces: list["Artifact"] = field(default_factory=list)
 
     @cached_property
     def _input_ids(self) -> dict[str, list[str]]:
@@ -80,7 +86,7 @@ class Artifact:
 
     @property
     def needs(self) -> list["Artifact"]:
-        return [each for group in self.inputs.values() for each in group]
+        return [each for group in self.inputs.values() for each in group] + self.pieces
 
     @property
     def recipe(self) -> Recipe:
@@ -88,3 +94,10 @@ class Artifact:
         if self.on_demand:
             context = context | {"on_demand": {each.id: each.recipe for each in self.on_demand}}
         return Recipe(self.id, self.label, self.params, self._input_ids, context)
+
+
+class NotYetMade(Exception):
+    """Planning can go on once this artifact is in the store."""
+
+    def __init__(self, artifact: Artifact) -> None:
+        self.artifact = artifact

@@ -4,17 +4,32 @@ from typing import NamedTuple
 
 
 class Variant(NamedTuple):
+    """With `members`, it has no run of its own, and predicts with those variants' networks."""
+
     views: tuple[str, ...]
-    trains_with_shifts: bool
+    trains_with_shifts: bool = False
+    bte_as_group: bool = False
+    members: tuple[str, ...] = ()
+
+    @property
+    def weighs_losses(self) -> bool:
+        """Whether one network sees two views, so that lambda and the share of BTEs matter."""
+        return len(self.views) == 2 and not self.members
 
 
 # Simplest first: this order breaks ties for the delivered model.
 VARIANTS = {
-    "I": Variant(("image",), trains_with_shifts=False),
-    "IS": Variant(("image", "shape"), trains_with_shifts=False),
+    "I": Variant(("image",)),
+    "S": Variant(("shape",)),
+    "IS": Variant(("image", "shape")),
+    "ISsob": Variant(("image", "sobel")),
+    "ISx2": Variant(("image", "shape"), members=("I", "S")),
     "Ihat": Variant(("image",), trains_with_shifts=True),
+    "IhatBTE": Variant(("image",), trains_with_shifts=True, bte_as_group=True),
     "IhatS": Variant(("image", "shape"), trains_with_shifts=True),
 }
+# The w that gives one view all the weight.
+ONLY = {"image": 1.0, "shape": 0.0}
 
 # Cut in half, these are the paper's two folds.
 GROUPS = (
@@ -30,13 +45,24 @@ class Backbone(NamedTuple):
     training_gflop: float
     training_mb: float
     weights_mb: float
+    pretrained: bool = True
+    sizes: range = range(16, 1025)
 
 
 BACKBONES = {
     "resnet18": Backbone("resnet18.tv_in1k", 10.9, 32, 45),
-    "vit_s": Backbone("vit_small_patch16_224.augreg_in21k_ft_in1k", 27.6, 70, 87),
-    "lenet": Backbone(None, 7.8, 40, 18),
+    "resnet18_scratch": Backbone("resnet18", 10.9, 32, 45, pretrained=False),
+    "resnet50": Backbone("resnet50.tv_in1k", 24.6, 110, 95),
+    "vit_s": Backbone(
+        "vit_small_patch16_224.augreg_in21k_ft_in1k", 27.6, 70, 87, sizes=range(16, 1025, 16)
+    ),
+    "alexnet": Backbone("alexnet", 4.3, 12, 228, sizes=range(64, 1025)),
+    "caffenet": Backbone("caffenet", 4.3, 20, 228, sizes=range(64, 1025)),
+    "lenet": Backbone(None, 7.8, 40, 18, pretrained=False, sizes=range(16, 129)),
 }
+# No host serves these to a program, so they are looked for in data_dir.
+CAFFENET_FILE = "alexnet_caffe.pth.tar"
+CAFFENET_PAGE = "https://drive.google.com/uc?id=1wUJTH1Joq2KAgrUDeKJghP1Wf7Q9w4z-"
 
 
 def backbone(name: str) -> Backbone:

@@ -1,9 +1,11 @@
-"""From the user's configuration to a checked study: budget, then dataset, then overrides."""
+"""From the configuration to checked studies: budget, dataset, result, then overrides."""
 
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +13,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from shiftcraft.errors import ShiftcraftError, suggestion
-from shiftcraft.study.settings import Dataset, Experiment, Settings
+from shiftcraft.study.dataset import Dataset
+from shiftcraft.study.fields import ALL
+from shiftcraft.study.settings import Experiment, Settings
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -22,14 +26,12 @@ MAX_CANDIDATE_RUNS = 50_000
 
 @dataclass(frozen=True)
 class Study:
+    """`dataset` names the one source and the targets of this study."""
+
     name: str
     dataset: Dataset
     settings: Settings
     overrides: tuple[str, ...]
-
-    @property
-    def title(self) -> str:
-        return "{dataset}, budget {budget}".format(**self.labels)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -47,11 +49,13 @@ class Configuration:
     def __init__(self, config_dir: Path, given: Mapping[str, Any]) -> None:
         self._given = {key: value for key, value in given.items() if key != "datasets"}
         self._budgets = read_yaml(config_dir / "budgets.yaml")
-        described = {file.stem: read_yaml(file) for file in config_dir.glob("datasets/*.yaml")}
+        self._results = read_yaml(config_dir / "results.yaml")
+        self._built_in = {file.stem: read_yaml(file) for file in config_dir.glob("datasets/*.yaml")}
+        described = dict(self._built_in)
         for name, changes in _mapping(given.get("datasets") or {}, "datasets").items():
-            if not re.fullmatch(DATASET_NAME, name := str(name)):
+            if not re.fullmatch(DATASET_NAME, name := str(name)) or name == ALL:
                 raise ShiftcraftError(
-                    f"datasets: {name!r} must be letters, digits, '.', '-' or '_'"
+                    f"datasets: {name!r} must be letters, digits, '.', '-' or '_', and not {ALL!r}"
                 )
             described[name] = described.get(name, {}) | _mapping(changes, f"datasets.{name}")
         self._datasets = {
@@ -59,7 +63,19 @@ class Configuration:
             for name, description in sorted(described.items())
         }
 
-    def study(self, name: str) -> Study:
+    def study(self, name: str, result: str = "") -> Study:
+        """That of the first source."""
+        return self.studies(name, result)[0]
+
+    def studies(self, name: str, result: str = "") -> list[Study]:
+        """One for each source; under the name `all`, of each dataset that is compared."""
+        if name == ALL:
+            given = self._budgets[DEFAULT_BUDGET] | {"budget": DEFAULT_BUDGET} | self._given
+            compared = _checked(Settings, _without_results(given)).compare
+            return [study for each in compared for study in self._studies(each, result)]
+        return self._studies(name, result)
+
+    def _studies(self, name: str, result: str) -> list[Study]:
         if name not in self._datasets:
             raise ShiftcraftError(
                 f"there is no dataset {name!r}; {suggestion(name, self._datasets)}"
@@ -70,26 +86,62 @@ class Configuration:
             raise ShiftcraftError(
                 f"budget: {budget!r} is unknown; {suggestion(budget, self._budgets)}"
             )
-        named = self._budgets[budget] | dataset.settings | {"budget": budget}
-        settings = _checked(Settings, named | self._given)
-        grids: tuple[list, ...] = (
-            settings.backbones,
-            settings.variants,
-            settings.lrs,
-            settings.seeds,
-        )
-        if (size := math.prod(len(grid) for grid in grids)) > MAX_CANDIDATE_RUNS:
+        own = dataset.model_dump(include={"settings", "budgets"})
+        settings = _checked(Settings, self._protocol(own, budget, result) | self._given)
+        unchanged = self._protocol(self._built_in.get(name, {}), budget, result)
+        overrides = _differences(settings, _checked(Settings, unchanged))
+        views = _by_source(name, dataset, settings)
+        grids: list[list] = [settings.backbones, settings.variants, settings.lrs, settings.seeds]
+        size = len(views) * math.prod(map(len, [*grids, settings.lambdas]))
+        if size > MAX_CANDIDATE_RUNS:
             raise ShiftcraftError(
                 f"the grid has {size:,} points, and the limit is {MAX_CANDIDATE_RUNS:,}; "
-                "shorten lrs or seeds"
+                "shorten lrs, lambdas or seeds"
             )
-        unchanged = _checked(Settings, self._budgets[budget] | {"budget": budget})
-        overrides = tuple(
-            key
-            for key in Experiment.model_fields
-            if getattr(settings, key) != getattr(unchanged, key)
-        )
-        return Study(name, dataset, settings, overrides)
+        return [Study(name, view, settings, overrides) for view in views]
+
+    def _protocol(self, dataset: dict[str, Any], budget: str, result: str) -> dict[str, Any]:
+        """What a budget means for this dataset and result. Later layers override earlier ones."""
+        layers = [self._budgets[budget], dataset.get("settings", {})]
+        layers.append(dataset.get("budgets", {}).get(budget, {}))
+        for_result = [self._results, *(layer.get("results", {}) for layer in layers)]
+        layers += [layer.get(result, {}) for layer in for_result]
+        return _without_results(reduce(or_, layers)) | {"budget": budget}
+
+
+def _without_results(layer: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in layer.items() if key != "results"}
+
+
+def _differences(settings: Settings, unchanged: Settings) -> tuple[str, ...]:
+    # CaffeNet has no weights but those of a file, so naming that changes no protocol.
+    replaced = settings.weights.keys() & set(settings.backbones) - {"caffenet"}
+    return tuple(
+        key
+        for key in Experiment.model_fields
+        if (replaced if key == "weights" else getattr(settings, key) != getattr(unchanged, key))
+    )
+
+
+def _by_source(name: str, dataset: Dataset, settings: Settings) -> list[Dataset]:
+    """The dataset as seen from each source. Unless named, the other domains are the targets."""
+    sources = [dataset.source] if settings.source is None else settings.source
+    sources = dataset.usual_domains if sources == [ALL] else sources
+    named = None if settings.targets == [ALL] else settings.targets
+    for key, domains in (("source", sources), ("targets", named or [])):
+        for domain in domains:
+            if domain not in dataset.all_domains:
+                hint = suggestion(domain, dataset.all_domains)
+                raise ShiftcraftError(f"{key}: {name} has no domain {domain!r}; {hint}")
+    if len(sources) == 1 and sources[0] in (named or []):
+        raise ShiftcraftError(f"{sources[0]!r} is both the source and a target; keep one")
+    wanted = dataset.usual_domains if named is None else named
+    targets = {s: [d for d in dataset.all_domains if d in wanted and d != s] for s in sources}
+    return [
+        dataset.model_copy(update={"source": source, "targets": targets[source]})
+        for source in sources
+        if targets[source] or not named
+    ]
 
 
 def project_root() -> Path:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from shiftcraft.study.artifacts import Artifact
+from shiftcraft.study.artifacts import STAGES, Artifact
 from shiftcraft.study.configuration import Study
 
 # Images are stored at the size of PACS, or the network's if larger, so budgets share them.
 STORED_SIDE = 227
+# A few minutes of the slowest group: the most that a kill loses, and a fair job for a cluster.
+SHARD_IMAGES = 2000
 CLEAN, TARGET = "clean", "target"
 
 
@@ -54,11 +56,11 @@ class Inputs:
     @cached_property
     def train(self) -> dict[str, Artifact]:
         """The training images: CLEAN, and one copy for each group."""
-        return self._with_shifted_copies(self._pack(self._study.dataset.source, "train"))
+        return self._with_shifted_copies("train")
 
     @cached_property
     def val(self) -> dict[str, Artifact]:
-        return self._with_shifted_copies(self._pack(self._study.dataset.source, "val"))
+        return self._with_shifted_copies("val")
 
     @cached_property
     def standard(self) -> EvaluationSet:
@@ -85,19 +87,30 @@ class Inputs:
         domain = self.source if part != "test" else self.survey(name)
         label = f"{name}-{part}"
         params = {"classes": domain.classes, **domain.parts[part]._asdict()}
-        where = {"root": domain.root, "domain": name, "rows": domain.rows.get(part)}
+        where = {"root": domain.root, "rows": domain.rows.get(part)}
+        where |= {"dataset": self._study.name, "domain": name}
         manifest = Artifact("manifest", label, params, context=where)
         return Artifact("pack", label, {"side": self.side}, {"manifest": [manifest]}, where)
 
-    def _with_shifted_copies(self, pack: Artifact) -> dict[str, Artifact]:
-        copies = {CLEAN: pack}
-        for group in self._settings.groups:
-            label, params = (
-                f"{pack.label}-{group}",
-                {"group": group, "seed": self._settings.data_seed},
-            )
-            copies[group] = Artifact("shift", label, params, {"images": [pack]}, team=group)
-        return copies
+    def _with_shifted_copies(self, part: str) -> dict[str, Artifact]:
+        pack, images = self._pack(self._study.dataset.source, part), self.source.parts[part].images
+        shifted = {group: self._shifted(pack, images, group) for group in self._settings.groups}
+        return {CLEAN: pack, **shifted}
+
+    def _shifted(self, pack: Artifact, images: int, group: str) -> Artifact:
+        label, inputs = f"{pack.label}-{group}", {"images": [pack]}
+        params = {"group": group, "seed": self._settings.data_seed}
+        shards = []
+        for start in range(0, images, SHARD_IMAGES) if images > SHARD_IMAGES else ():
+            own = {
+                "rows": [start, min(start + SHARD_IMAGES, images)],
+                "of": STAGES["shift"].version,
+            }
+            shards.append(Artifact("shard", f"{label}-{start}", params | own, inputs))
+        ids = [each.id for each in shards]
+        context = {"shards": ids, "spends": ids}
+        team = f"{self._study.dataset.source}-{group}"
+        return Artifact("shift", label, params, inputs, context, team, pieces=shards)
 
     def _evaluation_set(self, sections: tuple[str, ...], images: Artifact) -> EvaluationSet:
         params = {"size": self._settings.size, "min_component": self._settings.min_component}

@@ -1,77 +1,104 @@
-"""The runs of a study, and the artifacts that lead from them to each result."""
+"""The grid of a study, and the artifacts that lead from its runs to scores and a model."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from itertools import product
-from typing import Any, NamedTuple
+from itertools import chain, product
+from typing import Any
 
-from shiftcraft.files import sha256
 from shiftcraft.study.artifacts import Artifact
-from shiftcraft.study.choices import VARIANTS, backbone
+from shiftcraft.study.choices import ONLY, VARIANTS
 from shiftcraft.study.configuration import Study
-from shiftcraft.study.inputs import CLEAN, EvaluationSet, Inputs
-
-
-class Point(NamedTuple):
-    """One point of the grid. With a w, it is a candidate."""
-
-    backbone: str
-    variant: str
-    lr: float
-    seed: int
+from shiftcraft.study.inputs import Inputs
+from shiftcraft.study.runs import Point, Runs
 
 
 class Plan:
     def __init__(self, study: Study, inputs: Inputs) -> None:
-        self.study, self.inputs = study, inputs
-        self.settings = settings = study.settings
-        grids = (settings.backbones, settings.variants, settings.seeds, settings.lrs)
-        self.points = [Point(net, variant, lr, seed) for net, variant, seed, lr in product(*grids)]
+        self.study, self.settings, self.inputs = study, study.settings, inputs
+        self._runs = Runs(study, inputs)
+
+    def changed(self, **settings: Any) -> "Plan":
+        """The same images under another grid."""
+        study = replace(self.study, settings=self.settings.model_copy(update=settings))
+        return Plan(study, self.inputs)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        grid = self.settings
+        return [
+            Point(net, variant, lr, weight, seed)
+            for net, variant, seed, lr in product(
+                grid.backbones, grid.variants, grid.seeds, grid.lrs
+            )
+            for weight in (grid.lambdas if VARIANTS[variant].weighs_losses else [1.0])
+        ]
+
+    def ws(self, name: str) -> list[float]:
+        """An ensemble skips each w at which it is a variant that the study has anyway."""
+        variant = VARIANTS[name]
+        if len(variant.views) == 1:
+            return [ONLY[variant.views[0]]]
+        alone = [self.ws(each)[0] for each in variant.members if each in self.settings.variants]
+        return [w for w in self.settings.ws if w not in alone]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return self.study.labels | {"split": self.inputs.source.split}
 
     @cached_property
     def datasets(self) -> Artifact:
         """Every image that the study's runs read."""
         sets = [self.inputs.standard, *self.inputs.augmented, *self.inputs.targets.values()]
-        trained_on = [run.inputs["images"] for run in self._final_runs.values()]
-        packs = list(dict.fromkeys(pack for packs in trained_on for pack in packs))
+        runs = chain.from_iterable(map(self._runs.final, self.points))
+        packs = list(dict.fromkeys(pack for run in runs for pack in run.inputs["images"]))
         packs += [each.images for each in sets]
         inputs = {"images": packs, "edges": [each.edges for each in sets]}
-        return Artifact("inventory", self.study.name, self._labels, inputs)
+        return Artifact("inventory", self.study.name, self.labels, inputs)
+
+    @cached_property
+    def held_out(self) -> tuple[list[dict[str, Any]], list[Artifact]]:
+        """Each point as far as V_A needs it, and those logits. No target is among them."""
+        logits = [self._runs.held_out_logits(point) for point in self.points]
+        points = [
+            _described(point, self.ws(point.variant), own)
+            for point, own in zip(self.points, logits, strict=True)
+        ]
+        return points, list(chain(*logits))
 
     @cached_property
     def candidates(self) -> Artifact:
-        points, logits = [], []
-        for point in self.points:
-            run, final = self._final_runs[point], self._final_logits[point]
-            targets = {
-                name: self._logits(run, [images], name, f"{run.label}-targets")
-                for name, images in self.inputs.targets.items()
-            }
-            logits += [*self._held_out_logits[point], final, *targets.values()]
-            scored = {name: artifact.id for name, artifact in targets.items()}
-            points.append(self._described(point) | {"final": final.id, "targets": scored})
-        params = {"labels": self._labels, "points": points}
-        return Artifact("candidates", self.study.name, params, {"logits": logits})
+        return self.scored({point: self.ws(point.variant) for point in self.points})
 
-    @cached_property
-    def table4(self) -> Artifact:
-        return Artifact("table4", self.study.name, inputs={"candidates": [self.candidates]})
+    def scored(self, ws: dict[Point, list[float]]) -> Artifact:
+        """Every accuracy of these points, each at its ws."""
+        points, logits = [], list[Artifact]()
+        for point in ws:
+            held_out, final = self._runs.held_out_logits(point), self._runs.validation_logits(point)
+            targets = self._runs.target_logits(point)
+            logits += chain(held_out, final, *targets.values())
+            scored = {"final": _ids(final), "targets": {n: _ids(own) for n, own in targets.items()}}
+            points.append(_described(point, ws[point], held_out) | scored)
+        labels = self.labels | {"targets": ", ".join(self.study.dataset.targets)}
+        params = {"labels": labels, "points": points, "data_seed": self.settings.data_seed}
+        return Artifact("candidates", self.study.name, params, {"logits": logits})
 
     @cached_property
     def model(self) -> Artifact:
         """Which final run it needs is known only once the folds are scored."""
-        first_seed = self.settings.seeds[0]
+        points, logits = self.held_out
+        finals = {point: self._runs.final(point) for point in self.points}
         params = {
-            "labels": self._labels,
+            "labels": self.labels,
             "classes": self.inputs.source.classes,
             "side": self.inputs.side,
             "points": [
-                self._described(point) | {"run": self._final_runs[point].id}
-                for point in self.points
+                point | {"runs": _ids(runs)}
+                for point, runs in zip(points, finals.values(), strict=True)
             ],
         }
-        logits = [each for point in self.points for each in self._held_out_logits[point]]
-        finals = [run for point, run in self._final_runs.items() if point.seed == first_seed]
-        return Artifact("model", self.study.name, params, {"logits": logits}, on_demand=finals)
+        first = [run for p in finals if p.seed == self.settings.seeds[0] for run in finals[p]]
+        return Artifact("model", self.study.name, params, {"logits": logits}, on_demand=first)
 
     @cached_property
     def report(self) -> Artifact:
@@ -89,102 +116,12 @@ class Plan:
         inputs |= {"logits": self.candidates.needs, "images": list(self.inputs.val.values())}
         return Artifact("report", self.study.name, params, inputs)
 
-    @property
-    def _labels(self) -> dict[str, str]:
-        return self.study.labels | {"split": self.inputs.source.split}
 
-    def _described(self, point: Point) -> dict[str, Any]:
-        return point._asdict() | {
-            "lambda": self.settings.shape_weight,
-            "ws": self.settings.ws if "shape" in VARIANTS[point.variant].views else [1.0],
-            "held_out": [logits.id for logits in self._held_out_logits[point]],
-        }
+def _described(point: Point, ws: list[float], held_out: list[Artifact]) -> dict[str, Any]:
+    described = point._asdict() | {"ws": ws, "held_out": _ids(held_out)}
+    described["lambda"] = described.pop("shape_weight")
+    return described
 
-    @cached_property
-    def _final_runs(self) -> dict[Point, Artifact]:
-        """The models that are tested and delivered: they train with every group, or with none."""
-        return {
-            point: self._run(
-                point, self.settings.groups if VARIANTS[point.variant].trains_with_shifts else ()
-            )
-            for point in self.points
-        }
 
-    @cached_property
-    def _final_logits(self) -> dict[Point, Artifact]:
-        sets = [self.inputs.standard, *self.inputs.augmented]
-        return {
-            point: self._logits(run, sets, "validation", run.team)
-            for point, run in self._final_runs.items()
-        }
-
-    @cached_property
-    def _held_out_logits(self) -> dict[Point, list[Artifact]]:
-        """What gives V_A: each group scored by a model that did not train with it."""
-        return {
-            point: self._cross_validated(point)
-            if VARIANTS[point.variant].trains_with_shifts
-            else [self._final_logits[point]]
-            for point in self.points
-        }
-
-    def _cross_validated(self, point: Point) -> list[Artifact]:
-        logits, spent = [], self.settings.keep_weights == "final"
-        for number, held_out in enumerate(self.inputs.augmented, start=1):
-            groups = tuple(name for name in self.settings.groups if name not in held_out.sections)
-            run = self._run(point, groups, f"-without-fold{number}")
-            logits.append(self._logits(run, [held_out], "validation", run.team, spent))
-        return logits
-
-    def _logits(
-        self,
-        run: Artifact,
-        sets: list[EvaluationSet],
-        name: str,
-        team: str | None,
-        spent: bool = False,
-    ) -> Artifact:
-        """With `spent`, the run's weights are not kept once they have been scored."""
-        edges = [each.edges for each in sets if "shape" in run.params["views"]]
-        inputs = {"run": [run], "images": [each.images for each in sets], "edges": edges}
-        params = {"sections": [each.sections for each in sets]}
-        context = {"spends_weights": spent}
-        return Artifact("predict", f"{run.label}-{name}", params, inputs, context, team)
-
-    def _run(self, point: Point, groups: tuple[str, ...], suffix: str = "") -> Artifact:
-        settings, views = self.settings, VARIANTS[point.variant].views
-        params = {
-            "timm_name": backbone(point.backbone).timm_name,
-            "classes": len(self.inputs.source.classes),
-            "views": views,
-            "lr": point.lr,
-            "seed": point.seed,
-            **{key: getattr(settings, key) for key in ("size", "epochs", "batch_size", "flip")},
-            "precision": settings.precision,
-        }
-        if "shape" in views:
-            params |= {
-                "shape_weight": settings.shape_weight,
-                "min_component": settings.min_component,
-            }
-        inputs = {
-            "images": [self.inputs.train[name] for name in (CLEAN, *groups)],
-            "pretrained": self._pretrained[point.backbone],
-        }
-        label = f"{point.backbone}-{point.variant}-lr{point.lr}-seed{point.seed}{suffix}"
-        rows = self.inputs.source.parts["train"].images * len(views) * settings.epochs
-        gflop = rows * backbone(point.backbone).training_gflop * (settings.size / 224) ** 2
-        context = {"backbone": point.backbone, "gflop": gflop}
-        return Artifact("train", label, params, inputs, context, team=label)
-
-    @cached_property
-    def _pretrained(self) -> dict[str, list[Artifact]]:
-        found: dict[str, list[Artifact]] = {name: [] for name in self.settings.backbones}
-        for name in found:
-            if timm_name := backbone(name).timm_name:
-                file = self.settings.weights.get(name)
-                params = {"timm_name": timm_name, "size": self.settings.size}
-                params["file"] = file and sha256(file)
-                context = {"file": file and str(file)}
-                found[name].append(Artifact("pretrained", name, params, context=context))
-        return found
+def _ids(artifacts: Iterable[Artifact]) -> list[str]:
+    return [each.id for each in artifacts]

@@ -1,115 +1,50 @@
 """Every setting, with its type and its limits. `config/config.yaml` says how to choose them."""
 
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from shiftcraft.errors import suggestion
-from shiftcraft.study.choices import GROUPS, VARIANTS, folds
+from shiftcraft.study.choices import BACKBONES, GROUPS, VARIANTS, backbone, folds
+from shiftcraft.study.fields import (
+    Count,
+    Grid,
+    Names,
+    Seed,
+    Share,
+    Strict,
+    UserPath,
+    as_list,
+    subset_of,
+)
 
-Item = TypeVar("Item")
-
-# Targets become columns of candidates.csv, beside these.
-RESERVED_NAMES = {
-    *("dataset", "backbone", "source", "budget", "overrides", "split", "variant", "w", "lr"),
-    *("lambda", "seed", "status", "standard", "augmented", "augmented_no_tcv", "oracle"),
-    "score",
-}
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
-
-
-def _subset_of(known: Iterable[str]) -> Callable[[list[str]], list[str]]:
-    def in_known_order(names: list[str]) -> list[str]:
-        for name in names:
-            if name not in known:
-                raise ValueError(f"{name!r} is unknown; {suggestion(name, known)}")
-        return [name for name in known if name in names]
-
-    return in_known_order
-
-
-Names = Annotated[
-    list[str], BeforeValidator(_as_list), AfterValidator(lambda names: list(dict.fromkeys(names)))
-]
-# Sorted, so that the order of typing changes no key and no tie.
-Grid = Annotated[list[Item], Field(min_length=1), AfterValidator(lambda grid: sorted(set(grid)))]
-Count = Annotated[int, Field(ge=1)]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _no_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(
-                    f"there is no setting {key!r}; {suggestion(key, cls.model_fields)}"
-                )
-        return given
-
-
-class Download(Strict):
-    url: str
-    sha256: str
-
-
-class Dataset(Strict):
-    """A description of data. `config/datasets/` holds the built-in ones."""
-
-    source: str
-    targets: Names = []
-    classes: Names | None = None
-    paths: dict[str, UserPath] = {}
-    downloads: dict[str, Download] = {}
-    generator: Literal["demo"] | None = None
-    settings: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _names_are_usable(self) -> Self:
-        if self.source in self.targets:
-            raise ValueError(f"{self.source!r} is both the source and a target; keep one")
-        if taken := RESERVED_NAMES.intersection(self.targets):
-            raise ValueError(f"a target cannot be called {min(taken)!r}; rename it")
-        for domain in self.paths:
-            if domain not in (domains := [self.source, *self.targets]):
-                raise ValueError(
-                    f"paths names no domain in {domain!r}; {suggestion(domain, domains)}"
-                )
-        return self
+Epochs = Annotated[int, Field(ge=1, le=100_000)]
+Shares = Annotated[Grid[Share], BeforeValidator(as_list)]
 
 
 class Experiment(Strict):
     """What decides the results. A budget is one choice of these."""
 
     backbones: Annotated[Names, Field(min_length=1)]
-    variants: Annotated[Names, Field(min_length=1), AfterValidator(_subset_of(VARIANTS))]
+    variants: Annotated[Names, Field(min_length=1), AfterValidator(subset_of(VARIANTS))]
     size: Annotated[int, Field(ge=16, le=1024)]
-    epochs: Annotated[int, Field(ge=1, le=100_000)]
-    lrs: Annotated[Grid[Annotated[float, Field(gt=0)]], BeforeValidator(_as_list)]
+    epochs: Epochs
+    lrs: Annotated[Grid[Annotated[float, Field(gt=0)]], BeforeValidator(as_list)]
     seeds: Grid[Seed]
-    ws: Annotated[Grid[Annotated[float, Field(ge=0, le=1)]], BeforeValidator(_as_list)] = [
-        0.0, 0.25, 0.5, 0.75, 1.0
-    ]  # fmt: skip
-    shape_weight: Annotated[float, Field(ge=0)] = 1.0
+    search_epochs: Epochs | None = None
+    ws: Shares = [0.0, 0.25, 0.5, 0.75, 1.0]
+    lambdas: Annotated[Grid[Annotated[float, Field(ge=0)]], BeforeValidator(as_list)] = [1.0]
+    bte_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    bte_shares: Shares = [0.0, 0.125, 0.25, 0.375, 0.5, 0.75, 1.0]
     batch_size: Annotated[int, Field(ge=2, le=4096)] = 64
     flip: bool = True
     min_component: Annotated[int, Field(ge=0)] = 0
-    skip_groups: Annotated[Names, AfterValidator(_subset_of(GROUPS))] = []
+    skip_groups: Annotated[Names, AfterValidator(subset_of(GROUPS))] = []
     folds: Annotated[int, Field(ge=2)] = 2
     data_seed: Seed = 0
     validation_share: Annotated[float, Field(gt=0, le=0.5)] = 0.1
     images_per_class: Count | None = None
+    check_counts: bool = True
     weights: dict[str, UserPath] = {}
 
     @property
@@ -127,12 +62,15 @@ class Experiment(Strict):
                 f"folds={self.folds} needs as many shift groups, and {len(self.groups)} are on; "
                 "lower folds or shorten skip_groups"
             )
-        if "vit_s" in self.backbones and self.size % 16:
-            raise ValueError(f"size={self.size} does not suit vit_s; use a multiple of 16")
-        if "lenet" in self.backbones and self.size > 128:
-            raise ValueError(f"size={self.size} is too large for lenet; use at most 128")
+        for name in self.backbones:
+            if self.size not in (sizes := backbone(name).sizes):
+                kind = f"a multiple of {sizes.step}" if sizes.step > 1 else "one"
+                raise ValueError(
+                    f"size={self.size} does not suit {name}; "
+                    f"use {kind} from {sizes[0]} to {sizes[-1]}"
+                )
         for name, file in self.weights.items():
-            if name not in self.backbones or name == "lenet":
+            if name not in (*BACKBONES, *self.backbones) or not backbone(name).pretrained:
                 raise ValueError(f"weights names {name!r}, which is no pretrained backbone here")
             if not file.is_file():
                 raise ValueError(f"weights of {name}: there is no file {file}; correct the path")
@@ -144,6 +82,11 @@ class Settings(Experiment):
 
     budget: str
     dataset: str = "pacs"
+    source: Annotated[Names, Field(min_length=1)] | None = None
+    targets: Names | None = None
+    compare: Annotated[Names, Field(min_length=1)] = [
+        "pacs", "mini_domainnet", "nico", "digits", "camelyon17"
+    ]  # fmt: skip
     data_dir: UserPath = Path("data")
     store_dir: UserPath = Path("store")
     skip_unreadable: bool = False

@@ -24,6 +24,8 @@ FORMAT = 1
 RECORD = "artifact.json"
 WEIGHTS = "weights.safetensors"
 LOGITS = "logits.safetensors"
+# Leads the names of a delivered model's second network, if it has one.
+SHAPE_NETWORK = "shape_network."
 
 
 class Store:

@@ -39,7 +39,7 @@ def training_time(runs: Iterable[dict[str, Any]], store: Store, pace: Pace) -> s
 
 
 def disk_mb(artifacts: list[Artifact]) -> float:
-    spent = {each.inputs["run"][0].id for each in artifacts if each.context.get("spends_weights")}
+    spent = {key for each in artifacts for key in each.context.get("spends", ())}
     total = 0.0
     for artifact in artifacts:
         if artifact.stage == "train" and artifact.id not in spent:

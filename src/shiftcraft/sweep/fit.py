@@ -11,12 +11,12 @@ from typing import Any
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import replacing, write_json
 from shiftcraft.study.configuration import Configuration, project_root, read_yaml
-from shiftcraft.study.settings import RESERVED_NAMES
+from shiftcraft.study.dataset import RESERVED_NAMES
+from shiftcraft.study.results import RESULTS
 from shiftcraft.sweep.folder import FIT_WORKDIR, STATE, hold
-from shiftcraft.sweep.publish import FILES
 
 DATASET = "own"
-DELIVERED = [*FILES["model"], *FILES["candidates"], *FILES["report"]]
+DELIVERED = [file for name in ("model", "candidates", "report") for file in RESULTS[name].files]
 
 
 def fit(

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from shiftcraft.errors import ShiftcraftError
-from shiftcraft.study.choices import VARIANTS, backbone
+from shiftcraft.study.choices import backbone
 from shiftcraft.study.settings import Settings
 
 TORCH_MB = 1200
@@ -45,9 +45,7 @@ class NetworkJob:
 
 def network_job(settings: Settings, machine: Machine | None) -> NetworkJob:
     """`machine` is None on a cluster, whose scheduler hands out the devices."""
-    views = max(len(VARIANTS[name].views) for name in settings.variants)
-    per_image = max(backbone(name).training_mb for name in settings.backbones)
-    needed = int(TORCH_MB + settings.batch_size * views * per_image * (settings.size / 224) ** 2)
+    needed = network_mb(settings)
     if machine is None:
         return NetworkJob(settings.threads or CLUSTER_THREADS, max(needed, GPU_JOB_MB), 1, [])
     if settings.device == "cuda" and not machine.gpus:
@@ -58,6 +56,12 @@ def network_job(settings: Settings, machine: Machine | None) -> NetworkJob:
     at_once = min(len(slots) or MOST_RUNS_ON_A_CPU, machine.memory_mb // mem_mb, machine.cores)
     threads = min(settings.threads or machine.cores // at_once, machine.cores)
     return NetworkJob(threads, mem_mb, min(at_once, machine.cores // threads), slots)
+
+
+def network_mb(settings: Settings) -> int:
+    """With two views of each image, which a table may want whatever the variants are."""
+    per_image = max(backbone(name).training_mb for name in settings.backbones)
+    return int(TORCH_MB + 2 * settings.batch_size * per_image * (settings.size / 224) ** 2)
 
 
 def plain_job_mb(stage: str) -> int:

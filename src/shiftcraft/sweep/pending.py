@@ -12,7 +12,7 @@ from shiftcraft.study.artifacts import Artifact, digest
 from shiftcraft.study.store import Store
 
 # Snakemake takes milliseconds to plan a job, and thousands of short ones burden a cluster.
-MOST_JOBS = {"train": 1000, "predict": 64}
+MOST_JOBS = {"train": 1000, "shard": 1000, "predict": 64}
 
 
 @dataclass(frozen=True)

@@ -1,111 +1,143 @@
 """Answers Snakemake's one question: what does this result still need?"""
 
-from pathlib import Path
+from contextlib import suppress
 
-from shiftcraft.data.survey import NotUnpacked, Survey
+from shiftcraft.data.survey import NeverSeen, Survey
 from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.progress import say, size
-from shiftcraft.study.artifacts import Artifact, digest
+from shiftcraft.study import results
+from shiftcraft.study.artifacts import Artifact, NotYetMade, digest
 from shiftcraft.study.choices import BACKBONES
-from shiftcraft.study.configuration import Configuration
+from shiftcraft.study.configuration import Configuration, Study
+from shiftcraft.study.fields import ALL
 from shiftcraft.study.inputs import Inputs
 from shiftcraft.study.plan import Plan
+from shiftcraft.study.results import RESULTS
+from shiftcraft.study.settings import Settings
 from shiftcraft.study.store import Store
 from shiftcraft.sweep import estimates, pending
 from shiftcraft.sweep.folder import remember_store
-from shiftcraft.sweep.publish import COMPANIONS, FILES, is_current, outputs, published_files
+from shiftcraft.sweep.machine import network_mb
+from shiftcraft.sweep.publish import COMPANIONS, is_current, outputs, published_files, stale_files
 from shiftcraft.sweep.requests import record_request, request_file
 from shiftcraft.sweep.schedule import Mode, Schedule
 
 
-class AwaitsRawData(Exception):
-    """Ask again once the `dataset` job of this name has run."""
+class AwaitsJob(Exception):
+    """Ask again once this job of a checkpoint rule has run."""
 
-    def __init__(self, job: str) -> None:
-        self.job = job
+    def __init__(self, rule: str, job: str) -> None:
+        self.rule, self.job = rule, job
 
 
 class Planner:
     def __init__(self, configuration: Configuration, mode: Mode) -> None:
         self._configuration, self._mode = configuration, mode
         self.schedule = Schedule(mode)
-        self._plans: dict[str, tuple[Plan, Survey]] = {}
+        self._surveys: dict[tuple[str, str], Survey] = {}
         self._answers: dict[tuple[str, str], list[str] | None] = {}
+        self._recalled: dict[tuple[str, str, int], str | None] = {}
 
     def needs(self, dataset: str, result: str) -> list[str] | None:
         """The files to wait for before publishing the result; None if it is current."""
-        own = self._own_needs(dataset, result)
+        if (dataset, result) not in self._answers:
+            self._answers[dataset, result] = self._request(dataset, result)
+        own = self._answers[dataset, result]
         stale = [c for c in COMPANIONS.get(result, ()) if self.needs(dataset, c) is not None]
         beside = [path for companion in stale for path in outputs(companion, dataset)]
         return [*(own or []), *beside] if stale else own
 
-    def _own_needs(self, dataset: str, result: str) -> list[str] | None:
-        if (dataset, result) not in self._answers:
-            if dataset not in self._plans:
-                study = self._configuration.study(dataset)
-                survey = Survey(study, Store(study.settings.store_dir))
-                self._plans[dataset] = Plan(study, Inputs(study, survey.domain)), survey
-            plan, survey = self._plans[dataset]
-            store = Store(plan.settings.store_dir)
-            if self._mode.executes:
-                remember_store(store)
-            try:
-                self._answers[dataset, result] = self._request(plan, survey, store, result)
-            except NotUnpacked as raw:
-                del self._plans[dataset]
-                self.schedule.add([raw.artifact], plan.settings, store)
-                raise AwaitsRawData(self.schedule.name(raw.artifact.id)) from None
-        return self._answers[dataset, result]
-
-    def _request(self, plan: Plan, survey: Survey, store: Store, result: str) -> list[str] | None:
-        if result != "model":
-            survey.check_all()
-        artifact: Artifact = getattr(plan, result)
-        missing = pending.missing(artifact, store)
-        for each in missing:
-            if each.stage in ("manifest", "pack") and not each.context["root"]:
-                raise survey.obstacles[each.context["domain"]]
-            if each.stage == "pretrained":
-                _check_backbone(each.label)
-        self._announce(self.schedule.add(missing, plan.settings, store), plan, store)
-
-        request = request_file(store, plan.study, result, artifact)
-        if self._mode.executes and (missing or not request.exists()):
-            details = {
-                "title": plan.study.title,
-                "study": digest([plan.inputs.source.parts, plan.settings.experiment]),
-                "raw": sorted(survey.unpacked),
-                "logs": {each.id: self.schedule.log(each.id) for each in missing},
-                "pace": self.schedule.pace(plan.settings),
-            }
-            record_request(request, artifact, details)
-
-        current = is_current(store, artifact.id, published_files(result, plan.study.name))
+    def _request(self, dataset: str, result: str) -> list[str] | None:
+        if dataset == ALL and not RESULTS[result].across_datasets:
+            offered = ", ".join(name for name in RESULTS if RESULTS[name].across_datasets)
+            raise ShiftcraftError(f"{result} is for one dataset; results/{ALL}/ has {offered}")
+        studies = self._configuration.studies(dataset, result)
+        store = Store(studies[0].settings.store_dir)
         if self._mode.executes:
-            ids = ({} if current else _published_ids(plan, survey)) | {result: artifact.id}
-            order = {"store": str(store.root), "dataset": plan.study.name, "result": result}
-            self.schedule.write("publish", f"{plan.study.name}.{result}", order | {"ids": ids})
+            remember_store(store)
+        plans = [Plan(study, Inputs(study, self._survey(study).domain)) for study in studies]
+        try:
+            for study in studies:
+                targets = study.dataset.targets if RESULTS[result].reads_targets else []
+                self._survey(study).check(targets)
+            try:
+                artifact = results.artifact(result, plans, store)
+            except NotYetMade as first_step:
+                self._arrange(first_step.artifact, plans, store, dataset, result)
+                raise
+            missing = self._arrange(artifact, plans, store, dataset, result)
+        except NotYetMade as awaited:
+            if awaited.artifact.stage == "dataset":
+                # Domains that were only recalled may be there to read by then.
+                self._surveys.clear()
+                self._recalled.clear()
+                self.schedule.add([awaited.artifact], studies[0].settings, store)
+            job = self.schedule.name(awaited.artifact.id)
+            raise AwaitsJob(awaited.artifact.stage, job) from None
+
+        current = is_current(store, artifact.id, published_files(result, dataset))
+        if self._mode.executes:
+            others = [] if current else [name for name in RESULTS if name != result]
+            stale = stale_files(store, dataset, others, lambda o: self._recalled_id(dataset, o))
+            order = {"store": str(store.root), "dataset": dataset, "result": result}
+            order |= {"artifact_id": artifact.id}
+            self.schedule.write("publish", f"{dataset}.{result}", order | {"stale": stale})
         if missing:
             return [self.schedule.receipt(artifact.id)]
         return None if current else []
 
-    def _announce(self, new: list[Artifact], plan: Plan, store: Store) -> None:
+    def _survey(self, study: Study) -> Survey:
+        if (key := (study.name, study.dataset.source)) not in self._surveys:
+            self._surveys[key] = Survey(study, Store(study.settings.store_dir))
+        return self._surveys[key]
+
+    def _arrange(
+        self, artifact: Artifact, plans: list[Plan], store: Store, dataset: str, result: str
+    ) -> list[Artifact]:
+        """Give jobs to what the artifact lacks, and record that it is wanted."""
+        missing = pending.missing(artifact, store)
+        surveys = [(plan.study.name, self._survey(plan.study)) for plan in plans]
+        obstacles = {(name, d): o for name, own in surveys for d, o in own.obstacles.items()}
+        for each in missing:
+            if each.stage in ("manifest", "pack") and not each.context["root"]:
+                raise obstacles[each.context["dataset"], each.context["domain"]]
+            if each.stage == "pretrained":
+                _check_backbone(each.label)
+        settings = max((plan.settings for plan in plans), key=network_mb)
+        budget = plans[0].labels["budget"]
+        title = f"{dataset}, budget {budget}"
+        self._announce(title, self.schedule.add(missing, settings, store), settings, store)
+
+        request = request_file(store, dataset, f"{budget} {result}", artifact)
+        if self._mode.executes and (missing or not request.exists()):
+            details = {
+                "title": title,
+                "study": digest([[p.inputs.source.parts, p.settings.experiment] for p in plans]),
+                "raw": sorted({key for _, survey in surveys for key in survey.unpacked}),
+                "logs": {each.id: self.schedule.log(each.id) for each in missing},
+                "pace": self.schedule.pace(settings),
+            }
+            record_request(request, artifact, details)
+        return missing
+
+    def _announce(self, title: str, new: list[Artifact], settings: Settings, store: Store) -> None:
         if runs := [each.context for each in new if each.stage == "train"]:
-            time = estimates.training_time(runs, store, self.schedule.pace(plan.settings))
+            time = estimates.training_time(runs, store, self.schedule.pace(settings))
             disk = size(1e6 * estimates.disk_mb(new))
-            say(f"{plan.study.title}: {len(runs):,} runs to go, {time}, about {disk} of disk.")
+            later = " More may follow at the rates that they pick." * (new[-1].stage == "tuning")
+            say(f"{title}: {len(runs):,} runs to go, {time}, about {disk} of disk.{later}")
 
-
-def _published_ids(plan: Plan, survey: Survey) -> dict[str, str | None]:
-    """What each result that lies in results/ ought to be, without a look at any target."""
-    present = [r for r in FILES if any(map(Path.exists, published_files(r, plan.study.name)))]
-    dataset = plan.study.dataset
-    domains = {name: survey.last_seen(name) for name in (dataset.source, *dataset.targets)}
-    seen = {name: domain for name, domain in domains.items() if domain}
-    recalled = Plan(plan.study, Inputs(plan.study, seen.__getitem__))
-    return {
-        r: getattr(recalled, r).id if r == "model" or seen == domains else None for r in present
-    }
+    def _recalled_id(self, dataset: str, result: str) -> str | None:
+        """What a result ought to be, without a look at any image; None if it is yet to be made."""
+        key = dataset, result, sum(map(len, self._surveys.values()))
+        if key not in self._recalled:
+            self._recalled[key] = None
+            with suppress(NeverSeen, NotYetMade, ShiftcraftError):
+                studies = self._configuration.studies(dataset, result)
+                plans = [Plan(each, Inputs(each, self._survey(each).last_seen)) for each in studies]
+                store = Store(studies[0].settings.store_dir)
+                self._recalled[key] = results.artifact(result, plans, store).id
+        return self._recalled[key]
 
 
 def _check_backbone(name: str) -> None:

@@ -5,20 +5,18 @@ from typing import Any
 
 from shiftcraft.files import read_json, write_json
 from shiftcraft.study.artifacts import Artifact
-from shiftcraft.study.configuration import Study
 from shiftcraft.study.store import Store
 from shiftcraft.sweep.pending import lineage
 
 
-def request_file(store: Store, study: Study, result: str, artifact: Artifact) -> Path:
+def request_file(store: Store, dataset: str, budget_and_result: str, artifact: Artifact) -> Path:
     """One for each budget, so that a trial run does not disown a long sweep."""
-    folder = store.work / "requests" / study.name / f"{study.labels['budget']} {result}"
-    return folder / f"{Path(artifact.id).name}.json"
+    return store.work / "requests" / dataset / budget_and_result / f"{Path(artifact.id).name}.json"
 
 
 def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> None:
     artifacts = lineage(artifact)
-    choice = next((a for a in artifacts.values() if a.stage in ("candidates", "model")), None)
+    choice = next((a for a in artifacts.values() if "points" in a.params), None)
     optional = {run.id for each in artifacts.values() for run in each.on_demand}
     optional -= {need.id for each in artifacts.values() for need in each.needs}
     request: dict[str, Any] = details | {

@@ -10,6 +10,7 @@ from torch import Tensor
 from shiftcraft.data.images import training_view
 from shiftcraft.data.pack import Pack
 from shiftcraft.parallel import prefetched
+from shiftcraft.shapes.views import picture
 from shiftcraft.training.devices import Device
 from shiftcraft.training.run import Run
 
@@ -22,13 +23,11 @@ def steps_per_epoch(run: Run, images: int) -> int:
 def batches(
     run: Run, copies: Sequence[Pack], epochs: range, device: Device
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Views (view, image, row, column, channel) and labels, prepared ahead across epochs.
+    """Pictures and the images' labels, prepared ahead across epochs.
 
+    The pictures are each image's first view, then any second view of the leading images.
     `copies` are the originals and their shifted copies, of which each sample draws one.
     """
-    if "shape" in run.views:
-        # Imported here, since Numba adds a second to the start of runs that draw no BTE.
-        from shiftcraft.shapes.edges import as_picture, bte
 
     def places() -> Iterator[tuple[int, np.ndarray]]:
         for epoch in epochs:
@@ -38,18 +37,23 @@ def batches(
 
     def prepare(place: tuple[int, np.ndarray]) -> tuple[Tensor, Tensor]:
         epoch, indices = place
-        views = device.host_buffer(len(run.views), len(indices), run.size, run.size, 3)
+        paired = round(run.bte_share * len(indices)) if len(run.views) == 2 else 0
+        pictures = device.host_buffer(len(indices) + paired, run.size, run.size, 3)
         labels = device.host_buffer(len(indices), dtype=torch.int64)
         labels.numpy()[:] = copies[0].labels[indices]
-        pictures = views.numpy()
+        first, second = np.split(pictures.numpy(), [len(indices)])
         for row, index in enumerate(indices):
             rng = np.random.default_rng([run.seed, epoch, 1 + index])
-            image = copies[int(rng.integers(len(copies)))][index]
-            pictures[0, row] = training_view(image, run.size, run.flip, rng)
-            if "shape" in run.views:
-                edges = bte(pictures[0, row], rng, min_component=run.min_component)
-                pictures[1, row] = as_picture(edges)
-        return views, labels
+            copy = int(rng.integers(len(copies) + run.bte_as_group))
+            # The draw past the last copy is the BTE of the original.
+            view, pack = (
+                (run.views[0], copies[copy]) if copy < len(copies) else ("shape", copies[0])
+            )
+            crop = training_view(pack[index], run.size, run.flip, rng)
+            first[row] = picture(view, crop, rng, run.min_component)
+            if row < paired:
+                second[row] = picture(run.views[1], crop, rng, run.min_component)
+        return pictures, labels
 
-    for views, labels in prefetched(prepare, places(), device.threads):
-        yield device.put(views), device.put(labels)
+    for pictures, labels in prefetched(prepare, places(), device.threads):
+        yield device.put(pictures), device.put(labels)

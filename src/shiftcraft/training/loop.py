@@ -52,10 +52,10 @@ def train(
         torch.manual_seed(int(np.random.default_rng([run.seed, epoch]).integers(2**63)))
         optimiser.param_groups[0]["lr"] = run.rate(epoch)
         total = torch.zeros((), device=device.where)
-        for views, labels in islice(stream, steps):
+        for pictures, labels in islice(stream, steps):
             optimiser.zero_grad()
             with device.autocast():
-                loss = shape_bias.loss(network, views, labels, run.shape_weight)
+                loss = shape_bias.loss(network, pictures, labels, run.shape_weight)
             loss.backward()
             optimiser.step()
             total += loss.detach()

@@ -18,6 +18,8 @@ class Run:
     precision: str = "auto"
     shape_weight: float = 1.0
     min_component: int = 0
+    bte_share: float = 1.0
+    bte_as_group: bool = False
 
     def rate(self, epoch: int) -> float:
         """Falls by two orders of magnitude over the run."""

@@ -18,8 +18,8 @@ from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json
 from shiftcraft.models.networks import Network
 from shiftcraft.selection.fusion import combine
-from shiftcraft.shapes.edges import as_picture, bte
-from shiftcraft.study.store import FORMAT
+from shiftcraft.shapes.views import picture
+from shiftcraft.study.store import FORMAT, SHAPE_NETWORK
 from shiftcraft.training.devices import Device
 from shiftcraft.training.predict import logits
 from shiftcraft.training.run import Run
@@ -38,7 +38,10 @@ class Classifier(nn.Module):
         self.classes: list[str] = description["classes"]
         self.w: float = description["w"]
         self._run = Run(**description["run"])
-        self.network = Network(self._run.timm_name, self._run.size, self._run.classes)
+        self._shape_run = Run(**description.get("shape_run") or description["run"])
+        architecture = self._run.timm_name, self._run.size, self._run.classes
+        self.network = Network(*architecture)
+        self.shape_network = Network(*architecture) if description.get("shape_run") else None
 
     def forward(self, images: Tensor) -> Tensor:
         """Log-probabilities of N x 3 x H x W RGB images, uint8 or floating within [0, 1]."""
@@ -75,16 +78,19 @@ class Classifier(nn.Module):
         return evaluation_view(stored, self._run.size)
 
     def _log_probabilities(self, views: list[np.ndarray]) -> Tensor:
-        run = self._run
+        run = self._shape_run
         device = Device.choose(str(self.network.mean.device), run.precision)
 
         def edges(index: int) -> np.ndarray:
-            return as_picture(bte(views[index], min_component=run.min_component))
+            return picture(run.views[-1], views[index], min_component=run.min_component)
 
-        self.network.eval()
+        self.eval()
         image, shape = (
-            logits(self.network, picture, len(views), run.size, device) if weight else None
-            for picture, weight in ((views.__getitem__, self.w), (edges, 1 - self.w))
+            logits(network, pictures, len(views), run.size, device) if weight else None
+            for network, pictures, weight in (
+                (self.network, views.__getitem__, self.w),
+                (self.shape_network or self.network, edges, 1 - self.w),
+            )
         )
         return torch.from_numpy(combine(image, shape, self.w)).log_softmax(dim=1)
 
@@ -105,5 +111,7 @@ def load(path: str | PathLike[str], device: str = "cpu") -> Classifier:
             "model.safetensors that Shiftcraft wrote"
         ) from None
     model = Classifier(description)
-    model.network.load_state_dict(weights)
+    model.load_state_dict(
+        {n if n.startswith(SHAPE_NETWORK) else f"network.{n}": weights[n] for n in weights}
+    )
     return model.to(Device.choose(device).where).eval()

@@ -1,0 +1,79 @@
+"""The stages that draw the paper's figures."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from shiftcraft.data.pack import Pack
+from shiftcraft.jobs.results import all_candidates, read_candidates
+from shiftcraft.jobs.task import Task
+from shiftcraft.reports import figures, galleries
+from shiftcraft.reports.spreadsheet import rounded, write_csv
+from shiftcraft.reports.table4 import table4
+from shiftcraft.reports.table5 import table5
+from shiftcraft.study.store import read_record
+
+GALLERY_CLASSES = 6
+CORRELATIONS = {
+    "figure4": ("Figure 4. Validation against the targets", ["standard", "augmented"]),
+    "figure6": ("Figure 6. Cross-validation over the shifts", ["augmented_no_tcv", "augmented"]),
+    "figure12": ("Figure 12. One shifted copy of each image", ["standard", "augmented_once"]),
+}
+
+
+def figure(task: Task) -> None:
+    match name := task.params["name"]:
+        case "figure1":
+            drawn, numbers = figures.selection_shares(table4(all_candidates(task)))
+        case "figure7":
+            sweeps = all_candidates(task), all_candidates(task, "lambdas")
+            drawn, numbers = figures.tuning_shares(table5(*sweeps))
+        case "figure8":
+            drawn, numbers = figures.cue_conflict(all_candidates(task, "lambdas"))
+        case "figure11":
+            drawn, numbers = figures.time_and_accuracy(_timed(task))
+        case _:
+            title, validations = CORRELATIONS[name]
+            drawn, numbers = figures.correlations(title, all_candidates(task), validations)
+    _save(drawn, task.out / name)
+    write_csv(rounded(numbers), task.out / f"{name}.csv")
+
+
+def gallery(task: Task) -> None:
+    params, samples = task.params, [_samples(Pack(folder)) for folder in task.inputs("images")]
+    edges = params["size"], params["min_component"]
+    match name := params["name"]:
+        case "figure9":
+            drawn = galleries.edge_maps(dict(zip(params["domains"], samples, strict=True)), *edges)
+        case "figure10":
+            drawn = galleries.random_btes(samples[0], *edges, params["data_seed"])
+        case _:
+            drawn = galleries.shifts(name, samples[0], params["data_seed"])
+    _save(drawn, task.out / name)
+
+
+def _timed(task: Task) -> pd.DataFrame:
+    """Each point has one w here, and so one row."""
+    tables = []
+    shares = zip(
+        task.inputs("candidates"), read_candidates(task), task.params["shares"], strict=True
+    )
+    for folder, table, share in shares:
+        points = read_record(folder)["params"]["points"]
+        runs = [read_record(task.store.open(point["final"][0]))["run"] for point in points]
+        seconds = [sum(epoch["seconds"] for epoch in run["history"]) for run in runs]
+        tables.append(table.assign(bte_share=share, seconds=seconds))
+    return pd.concat(tables, ignore_index=True).query("status == 'ok'")
+
+
+def _samples(pack: Pack) -> list[np.ndarray]:
+    _, first_of_class = np.unique(pack.labels, return_index=True)
+    return [pack[index] for index in first_of_class[:GALLERY_CLASSES]]
+
+
+def _save(drawn: Figure, stem: Path) -> None:
+    drawn.savefig(stem.with_suffix(".png"), dpi=150)
+    # Without a date, the same figure is the same file.
+    drawn.savefig(stem.with_suffix(".pdf"), dpi=200, metadata={"CreationDate": None})

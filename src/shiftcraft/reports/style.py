@@ -1,0 +1,34 @@
+"""What the report's charts and the paper's figures share."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from shiftcraft.study.choices import VARIANTS
+
+_PALETTE = ("#8a8f98", "#000000", "#e69f00", "#d55e00", "#cc79a7", "#009e73", "#56b4e9", "#0b62c4")
+COLOURS = dict(zip(VARIANTS, _PALETTE, strict=True))
+SCORE_NAMES = {
+    "standard": "V$_S$",
+    "augmented": "V$_A$",
+    "augmented_no_tcv": "V$_A$ without TCV",
+    "augmented_once": "V$_a$",
+}
+
+
+def plain(axes: Axes, x: str, y: str) -> Axes:
+    axes.set(xlabel=x, ylabel=y)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.2)
+    return axes
+
+
+def against_targets(axes: Axes, candidates: pd.DataFrame, validation: str) -> float | None:
+    """A dot for each candidate. Returns Spearman's rho, where there is one."""
+    plain(axes, f"{SCORE_NAMES[validation]} (%)", "accuracy on the targets (%)")
+    for variant, own in candidates.groupby("variant", sort=False):
+        axes.scatter(own[validation], own["oracle"], 18, COLOURS[str(variant)], label=variant)
+    if not (candidates[[validation, "oracle"]].nunique() > 1).all():
+        return None
+    rho = candidates[validation].corr(candidates["oracle"], method="spearman")
+    axes.set_title(f"Spearman's rho = {rho:.2f}", fontsize=10)
+    return rho

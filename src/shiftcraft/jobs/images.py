@@ -9,7 +9,7 @@ from shiftcraft.data.images import evaluation_view, read_image
 from shiftcraft.data.pack import Pack, encode_compactly, encode_edges, encode_exactly, write_pack
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json, sha256, write_json
-from shiftcraft.jobs.task import Task
+from shiftcraft.jobs.task import Facts, Task
 from shiftcraft.progress import tracked
 from shiftcraft.study.store import read_record
 
@@ -43,12 +43,15 @@ def shard(task: Task) -> None:
     _render(task, range(*task.params["rows"]))
 
 
-def shift(task: Task) -> None:
+def shift(task: Task) -> Facts:
     """Each image is seeded by itself, so joined shards have the bytes of one rendering."""
-    if shards := task.context["shards"]:
-        _join([task.store.open(each) for each in shards], task.out)
+    if shards := [task.store.open(each) for each in task.context["shards"]]:
+        _join(shards, task.out)
     else:
         _render(task, range(len(Pack(task.input("images")))))
+    # The shards are dropped, and what they cost would go with them.
+    costs = ("seconds", "peak_mb")
+    return {"shards": [{key: record[key] for key in costs} for record in map(read_record, shards)]}
 
 
 def validation(task: Task) -> None:

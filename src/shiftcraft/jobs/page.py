@@ -107,7 +107,9 @@ def _costs(task: Task, points: list[dict[str, Any]]) -> dict[str, Any]:
     images = [read_record(found) for key in sorted(copies) if (found := task.store.find(key))]
 
     seconds = {}
-    seconds["packing and shifting the source"] = sum(record["seconds"] for record in images)
+    seconds["packing and shifting the source"] = sum(
+        part["seconds"] for record in images for part in (record, *record.get("shards", ()))
+    )
     seconds[f"training {len(runs)} runs"] = sum(
         e["seconds"] for run in runs for e in run["history"]
     )

@@ -85,26 +85,31 @@ class Project:
     def snakemake(self, *words, check=True, **config):
         return run(*self.command(*words, **config), cwd=self.folder, check=check)
 
-    def build(self, result="table4", dataset="toy", **config):
-        """Do what Snakemake would, and count the artifacts made at each stage."""
-        before = set(self.store.local_ids())
+    @contextlib.contextmanager
+    def planner(self, **config):
         with contextlib.chdir(self.folder):
             planner = Planner(
                 Configuration(ROOT / "config", TOY | config), Mode(True, False, True, 1)
             )
             with planner.schedule.lock:
-                _build(planner, dataset, result)
+                yield planner
+
+    def build(self, result="table4", dataset="toy", **config):
+        """Do what Snakemake would, and count the artifacts made at each stage."""
+        before = set(self.store.local_ids())
+        with self.planner(**config) as planner:
+            build(planner, dataset, result)
         return Counter(each.partition("/")[0] for each in set(self.store.local_ids()) - before)
 
 
-def _build(planner, dataset, result):
+def build(planner, dataset, result):
     try:
         needs = planner.needs(dataset, result)
     except AwaitsJob as first:
         _make(f"{JOBS}/{first.rule}/{first.job}.done")
-        return _build(planner, dataset, result)
+        return build(planner, dataset, result)
     for companion in COMPANIONS.get(result, ()):
-        _build(planner, dataset, companion)
+        build(planner, dataset, companion)
     if needs is not None:
         for receipt in needs:
             if receipt.startswith(JOBS):

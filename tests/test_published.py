@@ -18,7 +18,8 @@ from scipy.io import savemat
 from shiftcraft.data.pack import Pack
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json
-from tests.project import ROOT, Project
+from shiftcraft.sweep.planner import AwaitsJob
+from tests.project import ROOT, Project, build
 
 DIGITS = np.arange(30) % 10
 OBJECTS = yaml.safe_load((ROOT / "config/datasets/imagenet16.yaml").read_text())["classes"]
@@ -117,6 +118,19 @@ def test_digits_get_their_true_labels_and_only_the_first_of_mnist_train(empty, d
     assert sorted(digits.rglob("*")) == before
     shutil.rmtree(digits)
     assert ingest(empty, "digits", {"domains": domains}) == dict.fromkeys(parts, EACH_DIGIT)
+
+
+def test_a_domain_that_was_recalled_is_read_once_another_result_has_it_unpacked(empty, digits):
+    config = {"targets": [], "check_counts": False, "variants": ["I"]}
+    empty.build("table4", "digits", **config)
+    for stage in ("dataset", "pack"):
+        shutil.rmtree(empty.store.local / stage)
+    with empty.planner(**config) as planner:
+        with pytest.raises(AwaitsJob):
+            planner.needs("digits", "figure10")
+        assert planner.needs("digits", "table4") is None
+        build(planner, "digits", "figure10")
+    assert (empty.folder / "results/digits/figure10.png").exists()
 
 
 def test_digits_as_hugging_face_keeps_them(empty):

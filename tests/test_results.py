@@ -1,6 +1,7 @@
 """The paper's tables and figures, built from toy images."""
 
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import shiftcraft
 from shiftcraft.data.pack import Pack
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json
-from shiftcraft.jobs import images
+from shiftcraft.jobs import images, networks
 from shiftcraft.jobs.results import read_logits
 from shiftcraft.selection.fusion import combine
 from shiftcraft.study import inputs
@@ -21,8 +22,9 @@ from shiftcraft.study.choices import VARIANTS
 from shiftcraft.study.results import RESULTS
 from shiftcraft.sweep.clean import clean
 from shiftcraft.sweep.status import status
+from shiftcraft.training.loop import Outcome
 from tests.pictures import write_domain
-from tests.project import TOY, Project
+from tests.project import TOY, Project, build
 
 CUES = {"toy": {"source": "home", "targets": ["shape", "texture"]}}
 EVERYTHING = {"budget": "smoke", "datasets": CUES, "variants": "all", "lrs": [0.02, 0.05]}
@@ -93,6 +95,39 @@ def test_a_table_at_tuned_rates_trains_no_other_final_run_and_may_search_briefly
     )
     assert list(clean(project.folder, remove=False)) == ["0.0 MB serve no current result."]
     assert "runs: 7 done" in "\n".join(status(project.folder))
+
+
+def test_a_table_falls_back_as_table4_does_when_a_final_run_diverges(project, monkeypatch):
+    settings = {"variants": ["Ihat"], "lrs": [0.01, 0.02]}
+    train, lost = networks.loop.train, []
+
+    def first_final_diverges(run, copies, *rest, **options):
+        if len(copies) == 3 and not lost:
+            lost.append(run.lr)
+            return Outcome(None, [])
+        return train(run, copies, *rest, **options)
+
+    monkeypatch.setattr(networks.loop, "train", first_final_diverges)
+    project.build("table2", **settings)
+    assert project.build(**settings)["train"] == 0
+    assert {project.table("table2")["lr"][0], *lost} == {0.01, 0.02}
+    assert project.table("table2")["accuracy"][0] == project.table("table4")["accuracy"][2]
+
+
+def test_an_interrupted_search_does_not_disown_the_final_runs(project, monkeypatch):
+    project.build("table2")
+    monkeypatch.setattr(networks.loop, "train", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        project.build("table2", seeds=[0, 1])
+    assert list(clean(project.folder, remove=False)) == ["0.0 MB serve no current result."]
+
+
+def test_results_asked_for_together_do_not_move_each_other_aside(built):
+    built.build("table2")
+    with built.planner(lrs=[0.01]) as planner:
+        for result in ("table4", "table2", "table3"):
+            build(planner, "toy", result)
+    assert {"table2.csv", "table3.csv", "table4.csv"} <= {f.name for f in built.results.iterdir()}
 
 
 def test_lambda_is_swept_at_one_rate(project):
@@ -178,6 +213,7 @@ def test_shards_give_the_same_bytes_resume_and_are_then_dropped(project, built_o
     project.build("datasets")
     assert (len(rendered), len(set(rendered))) == (11, 10)
     assert not project.records("shard")
+    assert "pending" not in "\n".join(status(project.folder))
     for record in built_once.records("shift"):
         for name in ("images.bin", "labels.npy", "offsets.npy"):
             ours, theirs = (each.store.open(record["id"]) / name for each in (project, built_once))

@@ -46,6 +46,8 @@ def test_the_papers_mean_is_left_out_beside_a_mean_over_other_targets():
     assert table.loc["I w=1", ["paper_backbone", "paper_sketch"]].tolist() == ["caffenet", 38.8]
     assert table.loc["S w=0", "note"] == "diverged for some seed"
     assert "paper_accuracy" not in [*table, *table4(some)]
+    assert "paper_photo" not in comparisons.by_source(some, [], [0.1])
+    assert comparisons.by_source(candidates(*TWO_METHODS), [], [0.1])["paper_photo"][0] == 38.9
 
 
 def test_the_published_rows_agree_with_their_own_means_and_gains():
@@ -81,8 +83,17 @@ def test_figures_1_and_4_show_the_share_of_the_oracle_and_the_rank_correlation()
     shares = figures.selection_shares(table4(table))[1].iloc[0]
     assert shares[["standard", "augmented"]].tolist() == [64, 100]
     assert shares["paper_augmented"] == pytest.approx(100 * 65.85 / 66.19)
+    other = figures.selection_shares(table4(table.assign(backbone="resnet50")))[1]
+    assert other["paper_augmented"].isna().all()
     rhos = figures.correlations("", table, ["standard", "augmented"])[1]["rho"]
     assert rhos.tolist() == pytest.approx([-(0.8**0.5), 0.8**0.5])
+
+
+def test_a_caption_holds_only_what_every_row_shares():
+    table = pd.DataFrame({"budget": "quick", "overrides": ["size", ""], "accuracy": 1.0})
+    sheet = typeset.sheet("Table", table)
+    assert sheet.caption == "Table, in percent. Budget: quick."
+    assert sheet.rows == [["overrides", "accuracy"], ["size", "1.00"], ["", "1.00"]]
 
 
 @given(st.text("ab_*|\\`<>[]()&$#~! ", min_size=1).filter(str.strip))

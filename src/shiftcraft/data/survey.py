@@ -19,6 +19,9 @@ from shiftcraft.study.store import Store
 
 # The folder, in the store's local and shared parts, that holds a summary of each domain seen.
 SURVEYS = "surveys"
+# The settings that change what is found.
+OF_ANY_DOMAIN = {"images_per_class", "skip_unreadable", "check_counts"}
+OF_THE_SOURCE = {"validation_share", "data_seed"}
 
 
 class NeverSeen(Exception):
@@ -43,6 +46,14 @@ class Survey:
 
     def __len__(self) -> int:
         return len(self._domains)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a domain that was only recalled has been unpacked since."""
+        awaited = [
+            each.artifact for each in self.obstacles.values() if isinstance(each, NotYetMade)
+        ]
+        return any(self._store.find(artifact.id) for artifact in awaited)
 
     def check(self, targets: list[str]) -> None:
         """Survey the source and these targets, and report all their problems together."""
@@ -71,11 +82,11 @@ class Survey:
         raise NeverSeen
 
     def _summary(self, name: str, classes: list[str] | None) -> Path:
-        dataset, of_source = self._study.dataset, {"validation_share", "data_seed"}
-        options = {"images_per_class", "skip_unreadable", "check_counts"}
-        chosen = self._study.settings.model_dump(
-            include=options | of_source if classes is None else options
+        dataset, options = (
+            self._study.dataset,
+            OF_ANY_DOMAIN if classes else OF_ANY_DOMAIN | OF_THE_SOURCE,
         )
+        chosen = self._study.settings.model_dump(include=options)
         described = [str(dataset.paths.get(name)), repr(dataset.domains.get(name)), dataset.classes]
         return Path(
             SURVEYS, f"{self._study.name}-{digest([name, classes, chosen, described])}.json"

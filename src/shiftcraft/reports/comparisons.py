@@ -7,6 +7,7 @@ import pandas as pd
 from shiftcraft.reports.published import published
 from shiftcraft.reports.rows import (
     COVERS,
+    EACH_COVERS,
     LABELS,
     MEAN,
     Row,
@@ -45,6 +46,7 @@ def by_source(candidates: pd.DataFrame, methods: list[Method], rates: list[float
 def _across_sources(rows: dict[str, Row]) -> Row:
     each = {source: row for source, row in rows.items() if source != MEAN}
     wide = next(iter(each.values())) | {"source": MEAN, COVERS: set()}
+    wide[EACH_COVERS] = set.intersection(*(row[COVERS] for row in each.values()))
     if len(each) > 1:
         wide |= {"accuracy": None} | rows.get(MEAN, {})
     for key in ("targets", "split", "note"):

@@ -61,7 +61,9 @@ def cue_conflict(sweep: pd.DataFrame) -> Drawn:
     """Figure 8."""
     figure, tables = Figure(layout="constrained"), []
     for labels, own, panels in _panels(figure, sweep, 2):
-        means = own.groupby(["w", "lambda"])[["shape", "texture"]].mean().reset_index()
+        means = own.groupby(["w", "lambda"], as_index=False).agg(
+            shape=("shape", "mean"), texture=("texture", "mean"), seeds=("shape", "count")
+        )
         for axes, cue in zip(panels, ("shape", "texture"), strict=True):
             plain(axes, "lambda", f"accuracy by {cue} (%)")
             for w, curve in means.groupby("w"):
@@ -77,7 +79,10 @@ def time_and_accuracy(candidates: pd.DataFrame) -> Drawn:
     figure, tables = Figure(layout="constrained"), []
     for labels, own, [axes] in _panels(figure, candidates, 1):
         means = own.groupby("bte_share").agg(
-            w=("w", "first"), seconds=("seconds", "mean"), accuracy=("oracle", "mean")
+            w=("w", "first"),
+            seconds=("seconds", "mean"),
+            accuracy=("oracle", "mean"),
+            seeds=("oracle", "count"),
         )
         plain(axes, "training time (s)", "accuracy on the targets (%)").margins(0.12)
         axes.plot(means["seconds"], means["accuracy"], "o-", color=COLOURS["IS"])
@@ -98,8 +103,13 @@ def _overall(table: pd.DataFrame) -> pd.DataFrame:
 def _shares(table: pd.DataFrame) -> pd.DataFrame:
     shares = table.filter([*LABELS, "tuned", "w", "paper_backbone"])
     for whose in ("", "paper_"):
-        for name in BARS if f"{whose}oracle" in table else ():
-            shares[f"{whose}{name}"] = 100 * table[f"{whose}{name}"] / table[f"{whose}oracle"]
+        scores = table.reindex(columns=[f"{whose}{name}" for name in (*BARS, "oracle")])
+        shares = shares.join(100 * scores.iloc[:, :-1].div(scores.iloc[:, -1], axis="index"))
+    if "paper_backbone" in shares:
+        # A chart has no room to say that a mark is another backbone's.
+        shares.loc[
+            shares["paper_backbone"] != shares["backbone"], shares.filter(like="paper_").columns
+        ] = None
     return shares
 
 
@@ -114,7 +124,7 @@ def _bars(axes: Axes, shares: pd.DataFrame) -> None:
             axes.text(
                 2, bar.get_center()[1], f"{share:.1f}", color="white", va="center", fontsize=8
             )
-        if f"paper_{name}" in shares:
+        if shares[f"paper_{name}"].notna().any():
             marks = shares[f"paper_{name}"], places + offset
             axes.plot(*marks, "D", color="white", mec="black", label="published")
     names = shares["dataset"] + ", " + shares["backbone"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from shiftcraft.reports.rows import COVERS, Row
+from shiftcraft.reports.rows import COVERS, EACH_COVERS, Row
 
 
 def published(table: str, row: Row) -> dict[str, Row]:
@@ -21,10 +21,8 @@ def published(table: str, row: Row) -> dict[str, Row]:
     block = next((each for each in blocks if each["backbone"] == row["backbone"]), blocks[0])
     domains = set(_paper()["domains"][row["dataset"]])
     # A mean over other targets than ours would only mislead.
-    shown = [
-        column if row[COVERS] == domains or column.removesuffix("_std") in domains else None
-        for column in block["columns"]
-    ]
+    single = domains if row.get(EACH_COVERS, domains) == domains else ()
+    shown = [c if row[COVERS] == domains or c in single else None for c in block["columns"]]
     return {
         name: {"paper_backbone": block["backbone"]}
         | {f"paper_{c}": value for c, value in zip(shown, values, strict=False) if c}

@@ -14,6 +14,8 @@ STUDY = ["dataset", "backbone", "source"]
 MEAN = "mean"
 # Not printed: the domains that a row covers, to tell whether the paper's mean compares with it.
 COVERS = "_covers"
+# Likewise for each of its columns, where those are sources and so are means too.
+EACH_COVERS = "_each_covers"
 
 Row = dict[Any, Any]
 

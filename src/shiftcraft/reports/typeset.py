@@ -22,10 +22,11 @@ class Sheet(NamedTuple):
 
 def sheet(title: str, table: pd.DataFrame) -> Sheet:
     """What all rows share goes into the caption, and notes go below."""
-    table = table.mask(table.eq("").fillna(False)).dropna(axis="columns", how="all")
-    shared = [
+    alike = [
         c for c in (*LABELS, "seeds", "paper_backbone") if c in table and table[c].nunique() == 1
     ]
+    table = table.mask(table.eq("").fillna(False)).dropna(axis="columns", how="all")
+    shared = [column for column in alike if column in table]
     facts = "; ".join(f"{_heading(c)}: {table[c].dropna().iloc[0]}" for c in shared)
     caption = f"{title}, in percent. {facts[0].upper()}{facts[1:]}."
     if any(str(column).startswith("paper_") for column in table):

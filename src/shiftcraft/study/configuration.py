@@ -70,6 +70,11 @@ class Configuration:
     def studies(self, name: str, result: str = "") -> list[Study]:
         """One for each source; under the name `all`, of each dataset that is compared."""
         if name == ALL:
+            if self._given.get("source") or self._given.get("targets"):
+                raise ShiftcraftError(
+                    f"for results/{ALL}/, name a source or targets within their dataset, as in "
+                    '"datasets={digits: {targets: [usps]}}"'
+                )
             given = self._budgets[DEFAULT_BUDGET] | {"budget": DEFAULT_BUDGET} | self._given
             compared = _checked(Settings, _without_results(given)).compare
             return [study for each in compared for study in self._studies(each, result)]

@@ -66,6 +66,11 @@ class Plan:
         ]
         return points, list(chain(*logits))
 
+    def unproven(self, points: Iterable[Point]) -> dict[Point, list[Artifact]]:
+        """The final logits of those points whose final run has no part in their V_A."""
+        finals = {point: self._runs.validation_logits(point) for point in points}
+        return {p: own for p, own in finals.items() if own != self._runs.held_out_logits(p)}
+
     @cached_property
     def candidates(self) -> Artifact:
         return self.scored({point: self.ws(point.variant) for point in self.points})

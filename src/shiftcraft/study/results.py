@@ -8,7 +8,7 @@ from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.choices import VARIANTS
 from shiftcraft.study.plan import Plan
 from shiftcraft.study.store import Store
-from shiftcraft.study.tuning import Choice, Method, tune
+from shiftcraft.study.tuning import Choice, Method, Tuned, tune
 
 # The paper's main method predicts with this w.
 USUAL_W = 0.75
@@ -59,13 +59,14 @@ def _without_shifts(plans: list[Plan], store: Store) -> Sources:
 
 
 def _at_tuned_rates(
-    plans: list[Plan], store: Store, methods: list[Method], with_winners: bool = False
+    plans: list[Plan], store: Store, methods: list[Method], with_winners: bool = True
 ) -> Sources:
-    ws = sorted({*plans[0].settings.ws, *(float(w) for _, w in methods)})
-    tuning, tuned = tune(store, plans if with_winners else [plan.changed(ws=ws) for plan in plans])
-    scored = [each.scored(each.of(methods) + each.winners * with_winners) for each in tuned]
-    params = {"methods": methods, "lrs": plans[0].settings.lrs}
-    return {"candidates": scored, "tuning": [tuning]}, params
+    def wanted(tuned: Tuned) -> list[Choice]:
+        return tuned.of(methods) + tuned.winners() * with_winners
+
+    steps, tuned = tune(store, plans, wanted)
+    inputs = {"candidates": [each.scored(wanted(each)) for each in tuned], "tuning": steps}
+    return inputs, {"methods": methods, "lrs": plans[0].settings.lrs}
 
 
 def _usual_methods(plan: Plan) -> list[Method]:
@@ -75,32 +76,33 @@ def _usual_methods(plan: Plan) -> list[Method]:
 
 def _variants(plans: list[Plan], store: Store) -> Sources:
     methods = [method for method in TABLE1 if method[0] in plans[0].settings.variants]
-    return _at_tuned_rates(plans, store, methods)
+    ws = sorted({*plans[0].settings.ws, USUAL_W, 1.0})
+    return _at_tuned_rates([plan.changed(ws=ws) for plan in plans], store, methods)
 
 
 def _against_others(plans: list[Plan], store: Store) -> Sources:
-    return _at_tuned_rates(plans, store, _usual_methods(plans[0]), with_winners=True)
+    return _at_tuned_rates(plans, store, _usual_methods(plans[0]))
 
 
 def _each_source(plans: list[Plan], store: Store) -> Sources:
-    return _at_tuned_rates(plans, store, _usual_methods(plans[0]))
+    return _at_tuned_rates(plans, store, _usual_methods(plans[0]), with_winners=False)
 
 
 def _lambda_sweep(plans: list[Plan], store: Store) -> Sources:
     """IS over lambda, at the rate that V_A picks for lambda = 1."""
-    tuning, tuned = tune(store, _rate_sweeps(plans))
+    steps, tuned = tune(store, _rate_sweeps(plans), Tuned.winners)
     swept = [
         each.scored(
             [
                 Choice(point._replace(shape_weight=weight), w)
-                for point, _ in each.winners
+                for point, _ in each.winners()
                 for weight in plan.settings.lambdas
                 for w in plan.settings.ws
             ]
         )
         for plan, each in zip(plans, tuned, strict=True)
     ]
-    return {"lambdas": swept, "tuning": [tuning]}, {}
+    return {"lambdas": swept, "tuning": steps}, {}
 
 
 def _both_sweeps(plans: list[Plan], store: Store) -> Sources:
@@ -122,11 +124,11 @@ def _cue_conflict(plans: list[Plan], store: Store) -> Sources:
 def _shares(plans: list[Plan], store: Store) -> Sources:
     """With no BTE in the batch, IS is I."""
     pairs = [(plan, share) for plan in plans for share in plan.settings.bte_shares]
-    tuning, tuned = tune(
-        store,
-        [plan.changed(variants=["IS" if share else "I"], bte_share=share) for plan, share in pairs],
-    )
-    inputs = {"candidates": [each.scored(each.winners) for each in tuned], "tuning": [tuning]}
+    changed = [
+        plan.changed(variants=["IS" if share else "I"], bte_share=share) for plan, share in pairs
+    ]
+    steps, tuned = tune(store, changed, Tuned.winners)
+    inputs = {"candidates": [each.scored(each.winners()) for each in tuned], "tuning": steps}
     return inputs, {"shares": [share for _, share in pairs]}
 
 

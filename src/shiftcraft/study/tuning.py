@@ -1,7 +1,8 @@
-"""Results that want runs only at the rate that V_A picks, and so are planned in two steps."""
+"""Results that want runs only at the rate that V_A picks, and so are planned in steps."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from shiftcraft.files import read_json
@@ -33,7 +34,6 @@ class Tuned(NamedTuple):
     plan: Plan
     choices: list[Choice]
 
-    @property
     def winners(self) -> list[Choice]:
         """Those of each backbone's best method."""
         best = {choice.point.backbone: choice.method for choice in reversed(self.choices)}
@@ -51,16 +51,38 @@ class Tuned(NamedTuple):
         return self.plan.scored(dict(sorted(ws.items(), key=lambda row: order(row[0].backbone))))
 
 
-def tune(store: Store, plans: list[Plan]) -> tuple[Artifact, list[Tuned]]:
-    """One artifact for all the plans, so that their searches run side by side."""
-    points = [
-        point | {"plan": number} for number, plan in enumerate(plans) for point in plan.held_out[0]
-    ]
-    logits = [each for plan in plans for each in plan.held_out[1]]
-    tuning = Artifact("tuning", plans[0].study.name, {"points": points}, {"logits": logits})
-    if not store.find(tuning.id):
-        raise NotYetMade(tuning)
-    return tuning, [
-        Tuned(plan, [Choice(Point(*point), w) for *point, w in rows])
-        for plan, rows in zip(plans, read_json(store.open(tuning.id) / TUNED), strict=True)
-    ]
+def tune(
+    store: Store, plans: list[Plan], wanted: Callable[[Tuned], list[Choice]]
+) -> tuple[list[Artifact], list[Tuned]]:
+    """Pick by V_A, train the wanted final runs, and pick again for as long as one diverges.
+
+    Each step is one artifact for all the plans, so that their runs go side by side.
+    """
+    steps: list[Artifact] = []
+    tried: list[dict[Point, list[Artifact]]] = [{} for _ in plans]
+    while True:
+        steps.append(step := _step(plans, tried, steps))
+        if not store.find(step.id):
+            raise NotYetMade(step)
+        tuned = [
+            Tuned(plan, [Choice(Point(*point), w) for *point, w in rows])
+            for plan, rows in zip(plans, read_json(store.open(step.id) / TUNED), strict=True)
+        ]
+        picked = [each.plan.unproven(choice.point for choice in wanted(each)) for each in tuned]
+        if all(new.keys() <= old.keys() for old, new in zip(tried, picked, strict=True)):
+            return steps, tuned
+        tried = [old | new for old, new in zip(tried, picked, strict=True)]
+
+
+def _step(
+    plans: list[Plan], tried: list[dict[Point, list[Artifact]]], earlier: list[Artifact]
+) -> Artifact:
+    points, logits = [], list[Artifact]()
+    for number, (plan, finals) in enumerate(zip(plans, tried, strict=True)):
+        described, held_out = plan.held_out
+        logits += chain(held_out, *finals.values())
+        for point, own in zip(plan.points, described, strict=True):
+            final = {"final": [each.id for each in finals[point]]} if point in finals else {}
+            points.append(own | final | {"plan": number})
+    inputs = {"logits": logits, "earlier": list(earlier)}
+    return Artifact("tuning", plans[0].study.name, {"points": points}, inputs)

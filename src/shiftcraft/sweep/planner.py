@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from shiftcraft.data.survey import NeverSeen, Survey
+from shiftcraft.data.survey import OF_ANY_DOMAIN, OF_THE_SOURCE, NeverSeen, Survey
 from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.progress import say, size
 from shiftcraft.study import results
@@ -34,9 +34,9 @@ class Planner:
     def __init__(self, configuration: Configuration, mode: Mode) -> None:
         self._configuration, self._mode = configuration, mode
         self.schedule = Schedule(mode)
-        self._surveys: dict[tuple[str, str], Survey] = {}
+        self._surveys: dict[tuple[str, str, str], Survey] = {}
         self._answers: dict[tuple[str, str], list[str] | None] = {}
-        self._recalled: dict[tuple[str, str, int], str | None] = {}
+        self._recalled: dict[tuple[str, str, int], str] = {}
 
     def needs(self, dataset: str, result: str) -> list[str] | None:
         """The files to wait for before publishing the result; None if it is current."""
@@ -51,6 +51,9 @@ class Planner:
         if dataset == ALL and not RESULTS[result].across_datasets:
             offered = ", ".join(name for name in RESULTS if RESULTS[name].across_datasets)
             raise ShiftcraftError(f"{result} is for one dataset; results/{ALL}/ has {offered}")
+        for key in [key for key, survey in self._surveys.items() if survey.is_behind]:
+            del self._surveys[key]
+            self._recalled.clear()
         studies = self._configuration.studies(dataset, result)
         store = Store(studies[0].settings.store_dir)
         if self._mode.executes:
@@ -68,9 +71,6 @@ class Planner:
             missing = self._arrange(artifact, plans, store, dataset, result)
         except NotYetMade as awaited:
             if awaited.artifact.stage == "dataset":
-                # Domains that were only recalled may be there to read by then.
-                self._surveys.clear()
-                self._recalled.clear()
                 self.schedule.add([awaited.artifact], studies[0].settings, store)
             job = self.schedule.name(awaited.artifact.id)
             raise AwaitsJob(awaited.artifact.stage, job) from None
@@ -87,7 +87,8 @@ class Planner:
         return None if current else []
 
     def _survey(self, study: Study) -> Survey:
-        if (key := (study.name, study.dataset.source)) not in self._surveys:
+        reading = digest(study.settings.model_dump(include=OF_ANY_DOMAIN | OF_THE_SOURCE))
+        if (key := (study.name, study.dataset.source, reading)) not in self._surveys:
             self._surveys[key] = Survey(study, Store(study.settings.store_dir))
         return self._surveys[key]
 
@@ -109,7 +110,7 @@ class Planner:
         self._announce(title, self.schedule.add(missing, settings, store), settings, store)
 
         request = request_file(store, dataset, f"{budget} {result}", artifact)
-        if self._mode.executes and (missing or not request.exists()):
+        if self._mode.executes and (missing or list(request.parent.glob("*.json")) != [request]):
             details = {
                 "title": title,
                 "study": digest([[p.inputs.source.parts, p.settings.experiment] for p in plans]),
@@ -131,13 +132,12 @@ class Planner:
         """What a result ought to be, without a look at any image; None if it is yet to be made."""
         key = dataset, result, sum(map(len, self._surveys.values()))
         if key not in self._recalled:
-            self._recalled[key] = None
             with suppress(NeverSeen, NotYetMade, ShiftcraftError):
                 studies = self._configuration.studies(dataset, result)
                 plans = [Plan(each, Inputs(each, self._survey(each).last_seen)) for each in studies]
                 store = Store(studies[0].settings.store_dir)
                 self._recalled[key] = results.artifact(result, plans, store).id
-        return self._recalled[key]
+        return self._recalled.get(key)
 
 
 def _check_backbone(name: str) -> None:

@@ -27,11 +27,14 @@ def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> N
             if each.stage == "train" and key not in optional
         },
         "scored": {e.id: e.inputs["run"][0].id for e in artifacts.values() if e.stage == "predict"},
+        "joined": {piece.id: key for key, each in artifacts.items() for piece in each.pieces},
         "points": choice.params["points"] if choice else [],
     }
     write_json(path, request)
-    for earlier in set(path.parent.glob("*.json")) - {path}:
-        earlier.unlink()
+    # A search does not know yet which of the earlier runs its result will want again.
+    if artifact.stage != "tuning":
+        for earlier in set(path.parent.glob("*.json")) - {path}:
+            earlier.unlink()
 
 
 def read_requests(store: Store) -> list[dict[str, Any]]:

@@ -30,11 +30,12 @@ def status(folder: Path) -> Iterator[str]:
 
 
 def _study(folder: Path, store: Store, requests: list[dict[str, Any]]) -> Iterator[str]:
-    labels, runs, scored, logs = (
+    labels, runs, scored, logs, joined = (
         {key: value for request in requests for key, value in request[name].items()}
-        for name in ("labels", "runs", "scored", "logs")
+        for name in ("labels", "runs", "scored", "logs", "joined")
     )
     states = {key: _state(store, key) for key in [*runs, *logs]}
+    states |= {piece: "done" for piece in joined.keys() & logs if store.find(joined[piece])}
     # A run whose weights were dropped, or not pulled, still has its logits.
     for logits, run in scored.items():
         if states[run] == "pending" and (found := store.find(logits)):

@@ -42,6 +42,10 @@ stages:
     outs:
       - results/${dataset}/table4.csv:
           persist: true
+      - results/${dataset}/table4.md:
+          persist: true
+      - results/${dataset}/table4.tex:
+          persist: true
       - results/${dataset}/model:
           persist: true
       - results/${dataset}/report.html:

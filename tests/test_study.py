@@ -321,7 +321,7 @@ def test_artifacts_say_what_made_them_and_none_is_a_pickle(built):
     assert record["precision"] in ("float32", "bfloat16")
     assert {"torch", "numpy", "shiftcraft"} <= record["libraries"].keys()
     files = [file for file in built.store.local.rglob("*") if file.is_file()]
-    safe = {".json", ".safetensors", ".parquet", ".npy", ".bin", ".csv", ".html"}
+    safe = {".json", ".safetensors", ".parquet", ".npy", ".bin", ".csv", ".html", ".md", ".tex"}
     assert {file.suffix for file in files} <= safe
     assert all(
         np.load(f, allow_pickle=False).dtype == np.int64 for f in files if f.suffix == ".npy"

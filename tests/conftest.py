@@ -65,3 +65,20 @@ def site(tmp_path):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.fixture
+def lost(monkeypatch):
+    """Makes the first run with both toy groups diverge, and then holds its rate."""
+    from shiftcraft.training import loop
+
+    train, rates = loop.train, []
+
+    def first_final_diverges(run, copies, *rest, **options):
+        if len(copies) == 3 and not rates:
+            rates.append(run.lr)
+            return loop.Outcome(None, [])
+        return train(run, copies, *rest, **options)
+
+    monkeypatch.setattr(loop, "train", first_final_diverges)
+    return rates

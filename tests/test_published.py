@@ -8,6 +8,7 @@ import shutil
 import struct
 
 import numpy as np
+import pandas as pd
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -56,12 +57,23 @@ def zipped(folder, archive, kind="zip"):
     shutil.rmtree(folder)
 
 
-def ingest(project, name, changes=None, **config):
-    """Each pack's (mark, label) pairs. Nothing is ever fetched from a real host."""
+def build_offline(project, name, result, changes=None, **config):
+    """Nothing is ever fetched from a real host."""
     offline = {file: own | {"url": None} for file, own in described(name)["downloads"].items()}
     datasets = {name: {"downloads": offline} | (changes or {})}
     config = {"datasets": datasets, "variants": ["I"], "check_counts": False} | config
-    project.build("datasets", name, **config)
+    project.build(result, name, **config)
+    return project.folder / "results" / name
+
+
+def smoke_table(project, name, result, changes=None, **config):
+    results = build_offline(project, name, result, changes, budget="smoke", **config)
+    return pd.read_csv(results / f"{result}.csv")
+
+
+def ingest(project, name, changes=None, **config):
+    """Each pack's (mark, label) pairs."""
+    build_offline(project, name, "datasets", changes, **config)
     packs = {r["label"]: Pack(project.store.open(r["id"])) for r in project.records("pack")}
     return {
         label: sorted(
@@ -122,6 +134,7 @@ def test_digits_get_their_true_labels_and_only_the_first_of_mnist_train(empty, d
 
 def test_a_domain_that_was_recalled_is_read_once_another_result_has_it_unpacked(empty, digits):
     config = {"targets": [], "check_counts": False, "variants": ["I"]}
+    config |= {"datasets": {"digits": {"downloads": {}}}}
     empty.build("table4", "digits", **config)
     for stage in ("dataset", "pack"):
         shutil.rmtree(empty.store.local / stage)
@@ -204,6 +217,8 @@ def test_mini_domainnet_takes_its_listed_classes_and_fetches_only_what_is_lackin
         "sketch-test": [(0, 0)] * 4 + [(1, 1)] * 4 + [(100, 0), (101, 1)],
     }
     assert {file.name for file in home.glob("*.zip")} == {"splits_mini.zip", "sketch.zip"}
+    table = smoke_table(empty, "mini_domainnet", "table2", targets=["sketch"])
+    assert table.dropna(subset="sketch")["paper_sketch"].tolist() == [38.36]
     with pytest.raises(
         ShiftcraftError, match=r"404.*\n.*save it as data/mini_domainnet/clipart\.zip"
     ):
@@ -230,6 +245,8 @@ def test_nico_bears_nested_archives_spaces_and_cut_images(empty, spelling):
     assert packs["dim-train"] == [(0, 0)] * 3 + [(1, 1)] * 4
     assert packs["dim-val"] == [(100, 0), (101, 1)]
     assert len(packs["rock-test"]) == 10
+    table = smoke_table(empty, "nico", "table4", {"source": "dim", "targets": ["rock"]})
+    assert table["source"].tolist() == ["dim"] * 4 + ["rock"] * 4 + ["mean"] * 4
 
 
 def test_nico_in_the_challenges_layout_gets_a_seeded_split(empty):
@@ -265,6 +282,8 @@ def test_camelyon17_keeps_every_target_patch_out_of_validation(empty, layout):
     }
     expected = {name: [(mark, y) for mark in own for y in (0, 1)] for name, own in marks.items()}
     assert ingest(empty, "camelyon17") == expected
+    table = smoke_table(empty, "camelyon17", "table4").dropna(subset="accuracy")
+    assert table["paper_accuracy"].tolist() == [94.47, 78.73, 93.56, 14.83]
 
 
 def test_a_camelyon17_table_without_hospitals_is_refused(empty):
@@ -295,3 +314,5 @@ def test_imagenet16_samples_each_class_and_labels_the_stimuli_by_either_cue(empt
     )
     assert [OBJECTS[y] for _, y in packs["shape-test"]] == ["cat", "bear"]
     assert [OBJECTS[y] for _, y in packs["texture-test"]] == ["bear", "oven"]
+    table = smoke_table(empty, "imagenet16", "figure8", {"domains": domains}, ws=[0, 1])
+    assert table[["w", "lambda"]].to_numpy().tolist() == [[0, 0.5], [0, 1], [1, 0.5], [1, 1]]

@@ -22,7 +22,6 @@ from shiftcraft.study.choices import VARIANTS
 from shiftcraft.study.results import RESULTS
 from shiftcraft.sweep.clean import clean
 from shiftcraft.sweep.status import status
-from shiftcraft.training.loop import Outcome
 from tests.pictures import write_domain
 from tests.project import TOY, Project, build
 
@@ -97,17 +96,8 @@ def test_a_table_at_tuned_rates_trains_no_other_final_run_and_may_search_briefly
     assert "runs: 7 done" in "\n".join(status(project.folder))
 
 
-def test_a_table_falls_back_as_table4_does_when_a_final_run_diverges(project, monkeypatch):
+def test_a_table_falls_back_as_table4_does_when_a_final_run_diverges(project, lost):
     settings = {"variants": ["Ihat"], "lrs": [0.01, 0.02]}
-    train, lost = networks.loop.train, []
-
-    def first_final_diverges(run, copies, *rest, **options):
-        if len(copies) == 3 and not lost:
-            lost.append(run.lr)
-            return Outcome(None, [])
-        return train(run, copies, *rest, **options)
-
-    monkeypatch.setattr(networks.loop, "train", first_final_diverges)
     project.build("table2", **settings)
     assert project.build(**settings)["train"] == 0
     assert {project.table("table2")["lr"][0], *lost} == {0.01, 0.02}

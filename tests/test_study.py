@@ -99,16 +99,8 @@ def test_the_model_alone_trains_the_folds_and_one_final_run(project):
     assert project.build(variants=["IhatS"], lrs=[0.01, 0.02])["train"] == 1
 
 
-def test_the_model_falls_back_when_its_final_run_diverges(project, monkeypatch):
-    settings, train, lost = {"variants": ["Ihat"], "lrs": [0.01, 0.02]}, networks.loop.train, []
-
-    def first_final_diverges(run, copies, *rest, **options):
-        if len(copies) == 3 and not lost:
-            lost.append(run.lr)
-            return Outcome(None, [])
-        return train(run, copies, *rest, **options)
-
-    monkeypatch.setattr(networks.loop, "train", first_final_diverges)
+def test_the_model_falls_back_when_its_final_run_diverges(project, lost):
+    settings = {"variants": ["Ihat"], "lrs": [0.01, 0.02]}
     project.build("model", **settings)
     assert {read_json(project.results / "model/model.json")["run"]["lr"], *lost} == {0.01, 0.02}
 

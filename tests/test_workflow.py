@@ -16,7 +16,7 @@ NOTHING = "Nothing to be done"
 def test_the_main_job_prints_its_table_and_is_then_done(project, built_once):
     output = project.snakemake(TABLE, "results/toy/model/")
     # Snakemake plans its targets in any order, and each announces the runs that it adds.
-    assert sum(map(int, re.findall(r"(\d+) runs to go", output))) == 4
+    assert sum(map(int, re.findall(r"(\d+) runs? to go", output))) == 4
     assert re.search("Table 4.*source: home; targets: away; budget: quick.*split: seeded", output)
     assert f"Provided cores: {min(8, joblib.cpu_count())}" in output
     # Made in one process there, and by many side by side here.

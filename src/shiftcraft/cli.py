@@ -31,7 +31,9 @@ def fit(
     out: Annotated[Path, Option(help="A new folder, or an earlier run's to go on with.")],
     target: Annotated[list[Path] | None, Option(help="Other domains; only reported on.")] = None,
     budget: Annotated[str | None, Option(help="smoke, quick (default), standard or paper.")] = None,
-    backbone: Annotated[list[str] | None, Option(help="resnet18, resnet50, vit_s, or timm's.")] = None,
+    backbone: Annotated[
+        list[str] | None, Option(help="resnet18, resnet50, vit_s, or timm's.")
+    ] = None,
     weights: Annotated[Path | None, Option(help="A local file of the backbone's weights.")] = None,
     skip_group: Annotated[list[str] | None, Option(help="Shifts that change the label.")] = None,
     folds: Annotated[int | None, Option(help="Folds of shift groups. Default: 2.")] = None,

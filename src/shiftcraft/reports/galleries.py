@@ -54,9 +54,12 @@ def shifts(name: str, images: list[np.ndarray], seed: int) -> Figure:
 def _page(title: str, strips: list[Strip], blocks: int = 1) -> Figure:
     """A block is one mosaic: hundreds of axes would take longer to lay out than to render."""
     columns, rows = max(len(own) for _, own in strips), -(-len(strips) // blocks)
-    inches = blocks * (columns * CELL_INCHES + NAME_INCHES), rows * CELL_INCHES + 0.5
-    figure = Figure(figsize=inches, layout="constrained")
-    figure.suptitle(title, fontsize=11)
+    width, height = blocks * (columns * CELL_INCHES + NAME_INCHES), rows * CELL_INCHES + 0.5
+    figure = Figure(figsize=(width + 0.1, height))
+    figure.suptitle(title, y=1 - 0.1 / height, fontsize=11)
+    margins = {"left": NAME_INCHES / width, "right": 1 - 0.1 / width}
+    margins |= {"bottom": 0.1 / height, "top": 1 - 0.4 / height}
+    figure.subplots_adjust(**margins, wspace=NAME_INCHES / (columns * CELL_INCHES))
     side = strips[0][1][0].shape[0]
     step = side + max(1, side // 30)
     for block, axes in enumerate(figure.subplots(1, blocks, squeeze=False)[0]):

@@ -27,6 +27,7 @@ def published(table: str, row: Row) -> dict[str, Row]:
         name: {"paper_backbone": block["backbone"]}
         | {f"paper_{c}": value for c, value in zip(shown, values, strict=False) if c}
         for name, values in block["rows"].items()
+        if any(shown)
     }
 
 

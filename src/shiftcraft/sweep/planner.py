@@ -126,7 +126,8 @@ class Planner:
             time = estimates.training_time(runs, store, self.schedule.pace(settings))
             disk = size(1e6 * estimates.disk_mb(new))
             later = " More may follow at the rates that they pick." * (new[-1].stage == "tuning")
-            say(f"{title}: {len(runs):,} runs to go, {time}, about {disk} of disk.{later}")
+            count = f"{len(runs):,} runs" if len(runs) > 1 else "1 run"
+            say(f"{title}: {count} to go, {time}, about {disk} of disk.{later}")
 
     def _recalled_id(self, dataset: str, result: str) -> str | None:
         """What a result ought to be, without a look at any image; None if it is yet to be made."""

@@ -21,6 +21,7 @@ from benchmarks import baseline
 from shiftcraft.data.images import evaluation_view, read_image
 from shiftcraft.data.layouts import images_under
 from shiftcraft.data.pack import Pack, encode_edges, encode_exactly, write_pack
+from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network, timm_model
 from shiftcraft.shapes.edges import bte
 from shiftcraft.study.choices import backbone
@@ -28,7 +29,6 @@ from shiftcraft.training import loop
 from shiftcraft.training.batches import batches
 from shiftcraft.training.devices import Device
 from shiftcraft.training.predict import logits
-from shiftcraft.training.run import Run
 
 
 class Bench:

@@ -1,5 +1,6 @@
 # How much is trained. Budgets differ in nothing but these settings, which a dataset's `budgets`
-# adapt. `results` holds what one table or figure changes, on top of results.yaml.
+# adapt. `results` holds what one table or figure changes, on top of results.yaml, and
+# `several_sources` what changes for a study that trains on several domains together.
 
 # Checks the wiring; its accuracies mean nothing.
 smoke:
@@ -16,6 +17,16 @@ smoke:
     table5: &two_lambdas {lambdas: [0.5, 1]}
     figure7: *two_lambdas
     figure8: *two_lambdas
+  # The second paper's way to train, as far as it does not depend on the budget.
+  several_sources: &voting
+    variants: [Deep-All, "Deep-All:image+shape+jitter", "Agr-Sum:image+shape+jitter", SGGV]
+    shape_view: edge
+    optimiser: adam
+    weight_decay: 0.00005
+    freeze_norm: true
+    keep_epoch: augmented
+    lrs: [0.0001]
+    batch_size: 4
 
 # For a CPU: 1/400 of the paper's compute a run.
 quick:
@@ -25,6 +36,7 @@ quick:
   epochs: 4
   lrs: [0.003, 0.01, 0.03]
   seeds: [0]
+  several_sources: {<<: *voting, batch_size: 16, epoch_steps: 40}
 
 # For one GPU: 1/10 of the paper's compute a run.
 standard:
@@ -34,6 +46,8 @@ standard:
   epochs: 30
   lrs: [0.0003, 0.001, 0.003, 0.01, 0.03]
   seeds: [0, 1, 2]
+  several_sources:
+    {<<: *voting, batch_size: 32, epoch_steps: 100, epochs: 10, lrs: [0.00001, 0.00003, 0.0001]}
 
 # The paper's protocol.
 paper:
@@ -61,6 +75,15 @@ paper:
         0.0625, 0.125, 0.1875, 0.25, 0.3125, 0.375, 0.4375, 0.5,
         0.5625, 0.625, 0.6875, 0.75, 0.8125, 0.875, 0.9375, 1
       ]
+  several_sources:
+    <<: *voting
+    batch_size: 128
+    epochs: 50
+    epoch_steps: 20
+    lrs: [0.00001]
+    keep_epoch: standard
+    crop: false
+    flip: false
 
 # What the demo dataset uses unless told otherwise.
 demo:

@@ -6,6 +6,7 @@ import io
 import json
 import shutil
 import struct
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -316,3 +317,50 @@ def test_imagenet16_samples_each_class_and_labels_the_stimuli_by_either_cue(empt
     assert [OBJECTS[y] for _, y in packs["texture-test"]] == ["bear", "oven"]
     table = smoke_table(empty, "imagenet16", "figure8", {"domains": domains}, ws=[0, 1])
     assert table[["w", "lambda"]].to_numpy().tolist() == [[0, 0.5], [0, 1], [1, 0.5], [1, 1]]
+
+
+@pytest.mark.parametrize("layout", ["DomainBed", "JigenDG"])
+def test_vlcs_counts_no_image_twice_and_names_its_numbered_classes(empty, layout):
+    home, classes = empty.folder / "data/vlcs", described("vlcs")["classes"]
+    named = {"CALTECH": "Caltech101", "LABELME": "LabelMe", "SUN": "SUN09", "PASCAL": "VOC2007"}
+    parts = [["train", "full"]] * 3 + [["crossval", "full"], ["test"]]
+    for (mark, domain), (y, label), number in product(
+        enumerate(named), enumerate(classes), range(5)
+    ):
+        numbered = [f"{domain}/{part}/{y}" for part in parts[number]]
+        for folder in numbered if layout == "JigenDG" else [f"{named[domain]}/{label}"]:
+            put(home / "VLCS" / folder / f"{number}.png", png(10 * mark + y, number))
+    zipped(home / "VLCS", home / "VLCS", "gztar")
+    counts = {"counts": dict.fromkeys(described("vlcs")["counts"], 25)}
+    packs = ingest(
+        empty,
+        "vlcs",
+        counts,
+        check_counts=True,
+        leave_one_out=True,
+        targets="voc",
+        validation_share=0.1,
+    )
+    assert packs["voc-test"] == [(30 + y, y) for y in range(5)]
+    assert packs["sun-train"] == [(20 + y, y) for y in range(5) for _ in range(3)]
+    table = smoke_table(empty, "vlcs", "voting_table7", variants=["IRM"], targets="voc")
+    assert table.filter(like="paper_").iloc[0].tolist() == ["alexnet", "IRM", 67.57]
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["Art", "Clipart", "Product", "Real World"],
+        ["art/train", "clipart/train", "product/train", "real_world/train"],
+    ],
+)
+def test_office_home_finds_each_spelling_and_sorts_its_classes_as_others_do(empty, folders):
+    home = empty.folder / "data/office_home"
+    for (mark, folder), (y, label) in product(enumerate(folders), enumerate(["TV", "Table"])):
+        for number in range(5):
+            own = folder.replace("train", "val") if number == 0 else folder
+            put(home / "OfficeHome" / own / label / f"{number}.png", png(10 * mark + y, number))
+    zipped(home / "OfficeHome", home / "OfficeHomeDataset_10072016")
+    packs = ingest(empty, "office_home", leave_one_out=True, targets="art", validation_share=0.1)
+    assert packs["real_world-train"] == [(30, 0)] * 3 + [(31, 1)] * 3
+    assert packs["art-test"] == [(0, 0), (1, 1)]

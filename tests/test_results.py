@@ -18,8 +18,8 @@ from shiftcraft.jobs import images, networks
 from shiftcraft.jobs.results import read_logits
 from shiftcraft.selection.fusion import combine
 from shiftcraft.study import inputs
-from shiftcraft.study.choices import VARIANTS
 from shiftcraft.study.results import RESULTS
+from shiftcraft.study.variants import VARIANTS
 from shiftcraft.sweep.clean import clean
 from shiftcraft.sweep.status import status
 from tests.pictures import write_domain

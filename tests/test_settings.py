@@ -55,8 +55,10 @@ def test_each_dataset_and_result_has_the_papers_protocol(name, result, protocol)
 def test_every_result_has_valid_settings_on_every_dataset(budget):
     configuration = Configuration(ROOT / "config", {"budget": budget})
     for result in RESULTS.keys() - {"figure8"}:
-        studies = configuration.studies("all", result) + configuration.studies("imagenet16", result)
-        assert len({study.name for study in studies}) == 6
+        studies = configuration.studies("all", result)
+        if not (leaves_out := studies[0].settings.leave_one_out):
+            studies += configuration.studies("imagenet16", result)
+        assert len({study.name for study in studies}) == (3 if leaves_out else 6)
         assert not any(study.overrides for study in studies)
 
 

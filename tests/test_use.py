@@ -163,7 +163,7 @@ def test_fit_writes_neither_among_the_images_nor_into_a_foreign_folder(project, 
         ([], tmp_path / "new", {"epoch": 1}, "did you mean 'epochs'"),
     ]:
         with pytest.raises(ShiftcraftError, match=message):
-            fit(home, targets, out, settings, None)
+            fit([home], targets, out, settings, None)
     assert sorted(tmp_path.rglob("*")) == before
 
 

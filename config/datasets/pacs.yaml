@@ -4,8 +4,12 @@ targets: [art_painting, cartoon, sketch]
 classes: [dog, elephant, giraffe, guitar, horse, house, person]
 counts: {photo: 1670, art_painting: 2048, cartoon: 2344, sketch: 3929}
 
+settings:
+  # The second paper's split, 70/10/20.
+  several_sources: {test_share: 0.2}
 budgets:
   paper:
+    several_sources: {backbones: [alexnet], shape_view: sketch}
     backbones: [resnet18, vit_s]
     results:
       table1: {backbones: [caffenet]}

@@ -4,14 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from shiftcraft.methods.tally import vote
     from shiftcraft.shapes.edges import bte
     from shiftcraft.use.audit import audit
     from shiftcraft.use.classifier import load
 
-__all__ = ["audit", "bte", "load"]
+__all__ = ["audit", "bte", "load", "vote"]
 
 # Imported on first use: planning a study must not wait for torch or Numba.
-_HOMES = {"audit": "use.audit", "bte": "shapes.edges", "load": "use.classifier"}
+_HOMES = {
+    "audit": "use.audit",
+    "bte": "shapes.edges",
+    "load": "use.classifier",
+    "vote": "methods.tally",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -27,7 +27,7 @@ SkipUnreadable = Annotated[bool, Option("--skip-unreadable", help="Go on past br
 
 @app.command()
 def fit(
-    images: Annotated[Path, Argument(help=LABELLED)],
+    images: Annotated[list[Path], Argument(help=f"One or more source domains. {LABELLED}")],
     out: Annotated[Path, Option(help="A new folder, or an earlier run's to go on with.")],
     target: Annotated[list[Path] | None, Option(help="Other domains; only reported on.")] = None,
     budget: Annotated[str | None, Option(help="smoke, quick (default), standard or paper.")] = None,
@@ -37,6 +37,9 @@ def fit(
     weights: Annotated[Path | None, Option(help="A local file of the backbone's weights.")] = None,
     skip_group: Annotated[list[str] | None, Option(help="Shifts that change the label.")] = None,
     folds: Annotated[int | None, Option(help="Folds of shift groups. Default: 2.")] = None,
+    leave_one_out: Annotated[
+        bool, Option("--leave-one-out", help="Also test on each source, trained on the others.")
+    ] = False,
     skip_unreadable: SkipUnreadable = False,
     cores: Cores = None,
     config: Annotated[list[str] | None, Option(help="Any setting, as in epochs=10.")] = None,
@@ -51,7 +54,7 @@ def fit(
     flags |= {"skip_groups": skip_group, "skip_unreadable": skip_unreadable or None}
     flags |= {"weights": {backbone[0]: str(weights)} if backbone and weights else None}
     settings = parse_overrides(config or []) | {k: v for k, v in flags.items() if v is not None}
-    fit(images, target or [], out, settings, cores)
+    fit(images, target or [], out, settings, cores, leave_one_out)
     print(f"\nThe model is in {out / 'model'}. Read {out / 'report.html'} next.")
 
 

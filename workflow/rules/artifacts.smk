@@ -6,6 +6,7 @@ for stage in (
     "shift",  # their copy under one group of shifts
     "validation",  # a fold's augmented validation set
     "bte",  # the deterministic edge maps of a validation or test set
+    "sketch",  # the sketches of a source's training images
     "inventory",  # a list of all the above
     "pretrained",  # a backbone's initial weights
     "train",  # one run, and its validation logits
@@ -14,6 +15,7 @@ for stage in (
     "table",  # one of the paper's tables
     "figure",  # one of its charts
     "gallery",  # one of its pages of images
+    "saliency",  # a page of Grad-CAM maps
     "model",  # the selected method, retrained with all groups
     "report",  # one page on all of it
 ):

@@ -20,6 +20,15 @@ def folders(files: list[Path], _: Published, seed: int) -> Listing:
     return list_domain(files[0])
 
 
+def numbered(files: list[Path], described: Published, seed: int) -> Listing:
+    """VLCS as JigenDG and Dassl have it. Its folder `full` repeats two others, and is not named."""
+    entries, name_of = [], {str(number): name for number, name in enumerate(described.numbered)}
+    for part, folder in zip(described.parts, files, strict=True):
+        for name, label, _ in list_domain(folder).entries:
+            entries.append(Entry(f"{folder.name}/{name}", name_of.get(label, label), part))
+    return Listing(files[0].parent, entries)
+
+
 def labels(files: list[Path], _: Published, seed: int) -> Listing:
     """MNIST-M: one folder of images, and a list of their labels."""
     folder, names = files
@@ -85,4 +94,6 @@ def stimuli(files: list[Path], described: Published, seed: int) -> Listing:
     return Listing(folder, entries)
 
 
-READERS = {reader.__name__: reader for reader in (folders, labels, lists, wilds, names, stimuli)}
+READERS = {
+    reader.__name__: reader for reader in (folders, numbered, labels, lists, wilds, names, stimuli)
+}

@@ -10,8 +10,7 @@ from shiftcraft.data.fingerprints import fingerprint_images
 from shiftcraft.data.layouts import Listing
 from shiftcraft.data.splits import Sample, leaks, seeded_split
 from shiftcraft.errors import ShiftcraftError, listing
-from shiftcraft.study.artifacts import digest
-from shiftcraft.study.inputs import Domain, Part
+from shiftcraft.study.sources import Domain, Part
 
 MAX_IMAGES = 2_000_000
 
@@ -60,12 +59,17 @@ class DomainReader:
                     Sample(label, prints[name].pixels, prints[name].sha256, name, part)
                 )
 
-    def source(self, classes: list[str] | None, split: str, share: float, seed: int) -> Domain:
-        samples = [sample for sample in self._samples if sample.part != "test"]
+    def source(
+        self, classes: list[str] | None, split: str, share: float, seed: int, test_share: float = 0
+    ) -> Domain:
+        samples = self._samples
+        if test_share:
+            samples, split = seeded_split(samples, share, seed, test_share), "seeded"
+        samples = [sample for sample in samples if sample.part != "test"]
         classes = classes or sorted({sample.label for sample in samples})
         if len(classes) < 2:
             self._problems.append(f"{self._root} needs images of at least two classes, in folders")
-        self._problems += _lookalikes(classes)
+        self._problems += lookalikes(classes)
         if not any(sample.part == "val" for sample in samples):
             samples, split = seeded_split(samples, share, seed), "seeded"
         trained = {sample.label for sample in samples if sample.part == "train"}
@@ -77,9 +81,12 @@ class DomainReader:
         ]
         return self._domain(samples, classes, split, ("train", "val"))
 
-    def target(self, classes: list[str]) -> Domain:
+    def target(self, classes: list[str], seed: int = 0, test_share: float = 0) -> Domain:
         if not self._samples:
             self._problems.append(f"{self._root} holds no images in class folders; check the path")
+        if test_share:
+            cut = seeded_split(self._samples, 0, seed, test_share)
+            return self._domain(cut, classes, "seeded", ("test",))
         once = dict.fromkeys(sample._replace(part="test") for sample in self._samples)
         return self._domain(list(once), classes, "whole", ("test",))
 
@@ -101,8 +108,7 @@ class DomainReader:
             ]
             for part in parts
         }
-        # Without the names, so that renaming a file rebuilds nothing.
-        summary = {p: Part(digest([row[1:] for row in rows[p]]), len(rows[p])) for p in parts}
+        summary = {part: Part.of(rows[part]) for part in parts}
         return Domain(classes, split, summary, self._skipped, leaks(samples), str(self._root), rows)
 
     def _few(self, samples: Iterable[Sample]) -> Iterable[Sample]:
@@ -113,7 +119,7 @@ class DomainReader:
                 yield sample
 
 
-def _lookalikes(classes: list[str]) -> list[str]:
+def lookalikes(classes: list[str]) -> list[str]:
     """Labels such as Dog and dog, or 1 and 1.0, are more likely a slip than two classes."""
     spellings = defaultdict(list)
     for label in classes:

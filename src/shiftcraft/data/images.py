@@ -88,9 +88,11 @@ def evaluation_view(image: np.ndarray, size: int) -> np.ndarray:
     return _centre(resize(image, scaled_to_short_side(image.shape, size)), size, size)
 
 
-def training_view(image: np.ndarray, size: int, flip: bool, rng: np.random.Generator) -> np.ndarray:
+def training_view(
+    image: np.ndarray, size: int, flip: bool, rng: np.random.Generator, crop: bool = True
+) -> np.ndarray:
     """A random resized crop, of area 0.8..1 and ratio 3/4..4/3, mirrored half of the time."""
-    view = resize(_random_crop(image, rng), (size, size))
+    view = resize(_random_crop(image, rng), (size, size)) if crop else evaluation_view(image, size)
     return cv2.flip(view, 1) if flip and rng.random() < 0.5 else view
 
 

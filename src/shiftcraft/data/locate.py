@@ -26,7 +26,7 @@ def origin(study: Study, domain: str, cache: Path) -> Path | Artifact:
     if dataset.generator:
         return Artifact("dataset", study.name, {"generator": dataset.generator})
     folder = home(study)
-    if folder.is_dir() and domain_folders(folder, dataset.source):
+    if folder.is_dir() and domain_folders(folder, dataset.sources[0]):
         return only_domain_folder(folder, domain)
     archives = named_archives(study) + [folder / name for name in _files(folder) if _stem(name)]
     if len(archives) > 1:

@@ -47,16 +47,20 @@ def official_entries(domain: str, entries: list[Entry], folders: Iterable[Path])
     return listed
 
 
-def seeded_split(samples: list[Sample], share: float, seed: int) -> list[Sample]:
-    """Give validation a share of each class. Identical images stay on one side."""
+def seeded_split(
+    samples: list[Sample], share: float, seed: int, test_share: float = 0
+) -> list[Sample]:
+    """Give validation a share of each class, and any test too. Identical images stay together."""
     pictures = defaultdict(set)
     for sample in samples:
         pictures[sample.label].add(sample.pixels)
-    validation = set()
+    validation, test = set(), set()
     for distinct in pictures.values():
         shuffled = sorted(distinct, key=lambda p: hashlib.sha256(f"{seed} {p}".encode()).digest())
         validation.update(shuffled[: max(1, round(len(shuffled) * share))])
-    return [s._replace(part="val" if s.pixels in validation else "train") for s in samples]
+        test.update(shuffled[len(shuffled) - round(len(shuffled) * test_share) :])
+    parts = dict.fromkeys(validation, "val") | dict.fromkeys(test, "test")
+    return list(dict.fromkeys(s._replace(part=parts.get(s.pixels, "train")) for s in samples))
 
 
 def leaks(samples: list[Sample]) -> list[list[str]]:

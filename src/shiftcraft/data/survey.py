@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from shiftcraft.data.domains import BadData, DomainReader
+from shiftcraft.data.domains import BadData, DomainReader, lookalikes
 from shiftcraft.data.layouts import Listing, list_domain
 from shiftcraft.data.locate import NoRawData, only_domain_folder, origin
 from shiftcraft.data.published import PublishedDomain
@@ -14,14 +14,14 @@ from shiftcraft.files import read_json, write_json
 from shiftcraft.progress import say
 from shiftcraft.study.artifacts import Artifact, NotYetMade, digest
 from shiftcraft.study.configuration import Study
-from shiftcraft.study.inputs import Domain, Part
+from shiftcraft.study.sources import Domain, Part, all_classes
 from shiftcraft.study.store import Store
 
 # The folder, in the store's local and shared parts, that holds a summary of each domain seen.
 SURVEYS = "surveys"
 # The settings that change what is found.
-OF_ANY_DOMAIN = {"images_per_class", "skip_unreadable", "check_counts"}
-OF_THE_SOURCE = {"validation_share", "data_seed"}
+OF_ANY_DOMAIN = {"images_per_class", "skip_unreadable", "check_counts", "test_share", "data_seed"}
+OF_THE_SOURCE = {"validation_share"}
 
 
 class NeverSeen(Exception):
@@ -39,9 +39,7 @@ class Survey:
 
     def domain(self, name: str) -> Domain:
         if name not in self._domains:
-            is_source = name == self._study.dataset.source
-            classes = None if is_source else self.domain(self._study.dataset.source).classes
-            self._domains[name] = self._survey(name, classes)
+            self._domains[name] = self._survey(name, self._imposed_classes(name, self.domain))
         return self._domains[name]
 
     def __len__(self) -> int:
@@ -56,30 +54,40 @@ class Survey:
         return any(self._store.find(artifact.id) for artifact in awaited)
 
     def check(self, targets: list[str]) -> None:
-        """Survey the source and these targets, and report all their problems together."""
-        problems: list[str] = []
-        classes = None
-        for name in (self._study.dataset.source, *targets):
+        """Survey the sources and these targets, and report all their problems together."""
+        sources, problems = self._study.dataset.sources, list[str]()
+        classes = set[str]()
+        for name in sources:
+            try:
+                classes.update(self.domain(name).classes)
+            except BadData as bad:
+                problems, classes = problems + bad.problems, classes.union(bad.classes)
+        if problems:
+            imposed = sorted(classes)
+        else:
+            imposed = all_classes(map(self.domain, sources))
+            problems += lookalikes(imposed)
+        for name in targets:
             try:
                 if name not in self._domains:
-                    self._domains[name] = self._survey(name, classes)
-                classes = self._domains[name].classes
+                    self._domains[name] = self._survey(name, imposed)
             except BadData as bad:
-                problems, classes = problems + bad.problems, bad.classes
+                problems += bad.problems
             except ShiftcraftError as error:
-                if classes is None:
-                    raise
                 problems.append(str(error))
         if problems:
-            raise BadData(problems, classes or [])
+            raise BadData(problems, imposed)
 
     def last_seen(self, name: str) -> Domain:
         """The domain without a look at its images."""
-        source = self._study.dataset.source
-        classes = None if name == source else self.last_seen(source).classes
+        classes = self._imposed_classes(name, self.last_seen)
         if domain := self._domains.get(name) or self._recorded(self._summary(name, classes)):
             return domain
         raise NeverSeen
+
+    def _imposed_classes(self, name: str, look_at: Callable[[str], Domain]) -> list[str] | None:
+        sources = self._study.dataset.sources
+        return None if name in sources else all_classes(map(look_at, sources))
 
     def _summary(self, name: str, classes: list[str] | None) -> Path:
         dataset, options = (
@@ -93,7 +101,7 @@ class Survey:
         )
 
     def _survey(self, name: str, classes: list[str] | None) -> Domain:
-        """`classes` are the source's for a target, and None for the source itself."""
+        """`classes` are the sources' for a target, and None for a source."""
         summary, raw = self._summary(name, classes), dict[Path, Artifact]()
 
         def opened(artifact: Artifact) -> Path:
@@ -140,7 +148,7 @@ class Survey:
         if isinstance(location := origin(self._study, name, self._cache), Artifact):
             location = opened(location) if is_own else only_domain_folder(opened(location), name)
         found = list_domain(location)
-        if is_source and not is_own:
+        if is_source and not is_own and not self._study.settings.test_share:
             near = [location.parent.parent, location.parent]
             folders = [each for folder in near for each in (folder, folder / "splits")]
             if official := official_entries(name, found.entries, folders):
@@ -151,11 +159,12 @@ class Survey:
         self._check_count(name, found)
         settings, cache = self._study.settings, self._cache / f"{digest(name)}.json"
         reader = DomainReader(found, cache, settings.skip_unreadable, settings.images_per_class)
+        cut = settings.data_seed, settings.test_share
         if classes is None:
             return reader.source(
-                self._study.dataset.classes, split, settings.validation_share, settings.data_seed
+                self._study.dataset.classes, split, settings.validation_share, *cut
             )
-        return reader.target(classes)
+        return reader.target(classes, *cut)
 
     def _check_count(self, name: str, found: Listing) -> None:
         dataset, count = self._study.dataset, len({entry.name for entry in found.entries})

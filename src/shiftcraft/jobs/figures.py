@@ -7,13 +7,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from shiftcraft.data.pack import Pack
-from shiftcraft.jobs.results import all_candidates, read_candidates
+from shiftcraft.jobs.results import all_candidates, candidates_and_histories
 from shiftcraft.jobs.task import Task
 from shiftcraft.reports import figures, galleries
 from shiftcraft.reports.spreadsheet import rounded, write_csv
 from shiftcraft.reports.table4 import table4
 from shiftcraft.reports.table5 import table5
-from shiftcraft.study.store import read_record
 
 GALLERY_CLASSES = 6
 CORRELATIONS = {
@@ -37,7 +36,7 @@ def figure(task: Task) -> None:
         case _:
             title, validations = CORRELATIONS[name]
             drawn, numbers = figures.correlations(title, all_candidates(task), validations)
-    _save(drawn, task.out / name)
+    save_figure(drawn, task.out / name)
     write_csv(rounded(numbers), task.out / f"{name}.csv")
 
 
@@ -51,29 +50,28 @@ def gallery(task: Task) -> None:
             drawn = galleries.random_btes(samples[0], *edges, params["data_seed"])
         case _:
             drawn = galleries.shifts(name, samples[0], params["data_seed"])
-    _save(drawn, task.out / name)
+    save_figure(drawn, task.out / name)
 
 
 def _timed(task: Task) -> pd.DataFrame:
-    """Each point has one w here, and so one row."""
-    tables = []
-    shares = zip(
-        task.inputs("candidates"), read_candidates(task), task.params["shares"], strict=True
-    )
-    for folder, table, share in shares:
-        points = read_record(folder)["params"]["points"]
-        runs = [read_record(task.store.open(point["final"][0]))["run"] for point in points]
-        seconds = [sum(epoch["seconds"] for epoch in run["history"]) for run in runs]
-        tables.append(table.assign(bte_share=share, seconds=seconds))
+    shares = zip(candidates_and_histories(task), task.params["shares"], strict=True)
+    tables = [
+        table.assign(bte_share=share, seconds=[sum(run.get("seconds", ())) for run in runs])
+        for (table, runs), share in shares
+    ]
     return pd.concat(tables, ignore_index=True).query("status == 'ok'")
 
 
 def _samples(pack: Pack) -> list[np.ndarray]:
-    _, first_of_class = np.unique(pack.labels, return_index=True)
-    return [pack[index] for index in first_of_class[:GALLERY_CLASSES]]
+    return [pack[row] for row in shown_rows(pack)]
 
 
-def _save(drawn: Figure, stem: Path) -> None:
+def shown_rows(pack: Pack) -> np.ndarray:
+    """The first image of each of a few classes."""
+    return np.unique(pack.labels, return_index=True)[1][:GALLERY_CLASSES]
+
+
+def save_figure(drawn: Figure, stem: Path) -> None:
     drawn.savefig(stem.with_suffix(".png"), dpi=150)
     # Without a date, the same figure is the same file.
     drawn.savefig(stem.with_suffix(".pdf"), dpi=200, metadata={"CreationDate": None})

@@ -1,6 +1,7 @@
 """The stages that run a network."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +9,19 @@ from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
 from shiftcraft.data.images import evaluation_view
-from shiftcraft.data.pack import Pack
+from shiftcraft.data.pack import Pack, encode_exactly, write_pack
 from shiftcraft.files import write_json
 from shiftcraft.jobs.task import Facts, Task
+from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network, pretrained_backbone, save_weights
+from shiftcraft.progress import tracked
+from shiftcraft.shapes.sketch import Sketcher
 from shiftcraft.shapes.views import picture
 from shiftcraft.study.store import LOGITS, WEIGHTS, read_record
 from shiftcraft.training import loop
 from shiftcraft.training.checkpoint import Checkpoint
 from shiftcraft.training.devices import Device
 from shiftcraft.training.predict import logits
-from shiftcraft.training.run import Run
 
 
 def pretrained(task: Task) -> None:
@@ -27,9 +30,18 @@ def pretrained(task: Task) -> None:
     save_weights(backbone, task.out / WEIGHTS)
 
 
+def sketch(task: Task) -> Facts:
+    device, images = task_device(task, "float32"), Pack(task.input("images"))
+    sketcher = Sketcher.load(Path(task.context["file"])).to(device.where)
+    stream = tracked(map(sketcher.draw, images), len(images), f"sketching {task.recipe.label}")
+    write_pack(task.out, map(encode_exactly, stream), images.labels)
+    return {**device.facts()}
+
+
 def train(task: Task) -> Facts:
     run = Run(**task.params)
-    device = _device(task, run)
+    device = task_device(task, run.precision)
+    judges = list(map(Pack, task.inputs("judges")))
     network, history = loop.train(
         run,
         [Pack(folder) for folder in task.inputs("images")],
@@ -37,6 +49,8 @@ def train(task: Task) -> Facts:
         pretrained=next((folder / WEIGHTS for folder in task.inputs("pretrained")), None),
         checkpoint=Checkpoint(task.work / "checkpoint.safetensors", task.checkpoint_seconds),
         label=task.recipe.label,
+        sketches=list(map(Pack, task.inputs("sketches"))),
+        judge=partial(_accuracy, judges, run, device) if judges else None,
     )
     if network:
         save_weights(network, task.out / WEIGHTS)
@@ -49,17 +63,15 @@ def predict(task: Task) -> Facts:
     """The logits carry their run's record, so that no table needs the weights."""
     trained = read_record(task.input("run"))
     run = Run(**trained["params"])
-    device, arrays = _device(task, run), {}
+    device, arrays = task_device(task, run.precision), {}
     if not trained["diverged"]:
-        network = Network(run.timm_name, run.size, run.classes)
-        network.load_state_dict(load_file(task.input("run") / WEIGHTS))
-        network.to(device.where).eval()
-        for view in run.views:
+        network = trained_network(task.input("run"), run, device)
+        for view in run.tested_views:
             # BTEs are stored. Sobel maps take less time to draw than to read.
             stored, shown = ("edges", "image") if view == "shape" else ("images", view)
             for sections, folder in zip(task.params["sections"], task.inputs(stored), strict=True):
                 pack = Pack(folder)
-                pictures = _pictures(pack, shown, run.size)
+                pictures = _pictures(pack, shown, run)
                 outputs = logits(network, pictures, len(pack), run.size, device, task.recipe.label)
                 for section, rows in zip(
                     sections, np.split(np.arange(len(pack)), len(sections)), strict=True
@@ -70,11 +82,27 @@ def predict(task: Task) -> Facts:
     return device.facts() | {"run": trained}
 
 
-def _pictures(pack: Pack, view: str, size: int) -> Callable[[int], np.ndarray]:
-    return lambda index: picture(view, evaluation_view(pack[index], size))
+def trained_network(folder: Path, run: Run, device: Device) -> Network:
+    network = Network(run.timm_name, run.size, run.classes)
+    network.load_state_dict(load_file(folder / WEIGHTS))
+    return network.to(device.where).eval()
 
 
-def _device(task: Task, run: Run) -> Device:
-    device = Device.choose(task.device, run.precision, task.threads, task.card)
+def _accuracy(packs: list[Pack], run: Run, device: Device, network: Network) -> float:
+    """In percent, by the first view that the run is tested on."""
+    hits = 0
+    for pack in packs:
+        pictures = _pictures(pack, run.tested_views[0], run)
+        outputs = logits(network, pictures, len(pack), run.size, device, "judging the epoch")
+        hits += int(np.count_nonzero(outputs.argmax(1) == pack.labels))
+    return 100 * hits / sum(map(len, packs))
+
+
+def _pictures(pack: Pack, view: str, run: Run) -> Callable[[int], np.ndarray]:
+    return lambda at: picture(view, evaluation_view(pack[at], run.size), None, run.min_component)
+
+
+def task_device(task: Task, precision: str) -> Device:
+    device = Device.choose(task.device, precision, task.threads, task.card)
     device.take_over_process()
     return device

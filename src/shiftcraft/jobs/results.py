@@ -1,5 +1,6 @@
 """The stages that score and select, which read logits and rerun no network."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -31,6 +32,14 @@ def read_candidates(task: Task, name: str = "candidates") -> list[pd.DataFrame]:
 
 def all_candidates(task: Task, name: str = "candidates") -> pd.DataFrame:
     return pd.concat(read_candidates(task, name), ignore_index=True)
+
+
+def candidates_and_histories(task: Task) -> Iterator[tuple[pd.DataFrame, list[pd.DataFrame]]]:
+    """Each table of candidates, and for each of its rows the epochs of the final run."""
+    for folder, table in zip(task.inputs("candidates"), read_candidates(task), strict=True):
+        finals = [p["final"][0] for p in read_record(folder)["params"]["points"] for _ in p["ws"]]
+        runs = [read_record(task.store.open(each))["run"] for each in finals]
+        yield table, [pd.DataFrame(run["history"]) for run in runs]
 
 
 def tuning(task: Task) -> None:

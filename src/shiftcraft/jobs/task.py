@@ -19,10 +19,11 @@ MAKERS = {
     "dataset": "raw",
     **dict.fromkeys(("manifest", "pack", "shard", "shift"), "images"),
     **dict.fromkeys(("validation", "bte", "inventory"), "images"),
-    **dict.fromkeys(("pretrained", "train", "predict"), "networks"),
+    **dict.fromkeys(("pretrained", "sketch", "train", "predict"), "networks"),
     **dict.fromkeys(("tuning", "candidates", "model"), "results"),
     "table": "tables",
     **dict.fromkeys(("figure", "gallery"), "figures"),
+    "saliency": "saliency",
     "report": "page",
 }
 # Recorded when a job has imported them.
@@ -68,7 +69,7 @@ class Task:
         return self.work / "draft"
 
     def inputs(self, name: str) -> list[Path]:
-        return [self.store.open(each) for each in self.recipe.inputs[name]]
+        return [self.store.open(each) for each in self.recipe.inputs.get(name, ())]
 
     def input(self, name: str) -> Path:
         [only] = self.inputs(name)

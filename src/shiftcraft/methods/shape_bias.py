@@ -1,13 +1,22 @@
 """The first paper's loss, for one view of each image or for two."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from shiftcraft.methods.method import Measures, Method
 
-def loss(network: nn.Module, pictures: Tensor, labels: Tensor, shape_weight: float) -> Tensor:
-    """Any edge maps follow the images. As one batch, they share batch-norm statistics."""
-    logits, images = network(pictures).float(), len(labels)
-    truth = torch.cat([labels, labels[: len(pictures) - images]])
+
+class ShapeBias(Method):
+    def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
+        # As one batch, the images and their edge maps share batch-norm statistics.
+        (value := loss(self.logits(pictures), labels, self.run.shape_weight)).backward()
+        return {"loss": value}
+
+
+def loss(logits: Tensor, labels: Tensor, shape_weight: float) -> Tensor:
+    """The logits of any edge maps follow those of the images."""
+    images = len(labels)
+    truth = torch.cat([labels, labels[: len(logits) - images]])
     losses = cross_entropy(logits, truth, reduction="none")
     return (losses[:images].sum() + shape_weight * losses[images:].sum()) / len(losses)

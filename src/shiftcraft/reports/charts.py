@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from shiftcraft.reports.style import COLOURS, against_targets, plain
+from shiftcraft.reports.style import against_targets, colour, plain
 
 
 def rates(candidates: pd.DataFrame) -> str:
@@ -22,7 +22,7 @@ def rates(candidates: pd.DataFrame) -> str:
     for variant, own in means.groupby("variant", sort=False):
         w = own.index.get_level_values("w")[int(own.argmax())]
         curve = own.xs(w, level="w").droplevel("variant")
-        axes.plot(curve, "o-", color=COLOURS[str(variant)], label=f"{variant}, w = {w:g}")
+        axes.plot(curve, "o-", color=colour(str(variant)), label=f"{variant}, w = {w:g}")
     axes.set_xscale("log")
     if len(grid := candidates["lr"].unique()) <= 6:
         axes.set_xticks(grid, [f"{rate:g}" for rate in grid])
@@ -34,7 +34,7 @@ def losses(histories: dict[str, list[float]]) -> str:
     axes = _axes("epoch", "training loss")
     for variant, history in histories.items():
         epochs = range(1, len(history) + 1)
-        axes.plot(epochs, history, ".-", color=COLOURS[variant], label=variant)
+        axes.plot(epochs, history, ".-", color=colour(variant), label=variant)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return _finished(axes)
 

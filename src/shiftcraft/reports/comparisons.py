@@ -22,24 +22,27 @@ from shiftcraft.reports.rows import (
 from shiftcraft.selection.choose import edge_note, ranked, tuned
 from shiftcraft.study.tuning import Method
 
+# What a voting run tells of its gradients, where the candidates have it.
+MEASURES = ["kept", "kept_share"]
+
 
 def by_target(
     name: str, candidates: pd.DataFrame, methods: list[Method], rates: list[float]
 ) -> pd.DataFrame:
     """Table 1, or with the paper's rivals Table 2."""
-    rows = with_means(_methods(candidates, methods, rates), ["method"])
+    rows = with_means(method_rows(candidates, methods, rates), ["method"])
     leading = ["method", "variant", "w", "lr", "selected", "augmented"]
-    columns = _columns(leading, targets_of(candidates))
+    columns = score_columns(leading, targets_of(candidates))
     return as_table(_beside_the_paper(name, rows, with_rivals=name == "table2"), columns)
 
 
 def by_source(candidates: pd.DataFrame, methods: list[Method], rates: list[float]) -> pd.DataFrame:
     """Table 3."""
     alike = defaultdict[tuple[str, str], dict[str, Row]](dict)
-    for row in with_means(_methods(candidates, methods, rates), ["method"]):
+    for row in with_means(method_rows(candidates, methods, rates), ["method"]):
         alike[row["backbone"], row["method"]][row["source"]] = row
     rows = _beside_the_paper("table3", list(map(_across_sources, alike.values())), with_rivals=True)
-    columns = _columns(["method"], list(candidates["source"].unique()))
+    columns = score_columns(["method"], list(candidates["source"].unique()))
     return as_table(rows, columns).drop(columns="source")
 
 
@@ -58,7 +61,7 @@ def _across_sources(rows: dict[str, Row]) -> Row:
     return wide | {source: row.get("accuracy") for source, row in each.items()}
 
 
-def _methods(candidates: pd.DataFrame, methods: list[Method], rates: list[float]) -> list[Row]:
+def method_rows(candidates: pd.DataFrame, methods: list[Method], rates: list[float]) -> list[Row]:
     """A row for each method that was asked for or scored."""
     rows = []
     for labels, own in studies(candidates):
@@ -76,9 +79,8 @@ def _methods(candidates: pd.DataFrame, methods: list[Method], rates: list[float]
                 "selected": "yes" * ((variant, w) == best),
                 "augmented": chosen["augmented"].mean(),
             }
-            rows.append(
-                row | {n: chosen[n] for n in targets_of(own)} | {"accuracy": chosen["oracle"]}
-            )
+            row |= {name: chosen[name] for name in (*targets_of(own), *chosen.filter(MEASURES))}
+            rows.append(row | {"accuracy": chosen["oracle"]})
     return rows
 
 
@@ -100,6 +102,6 @@ def _beside_the_paper(name: str, rows: list[Row], with_rivals: bool) -> list[Row
     return ours + [row for key, row in rivals.items() if with_rivals and key not in filled]
 
 
-def _columns(leading: list[str], domains: list[str]) -> list[str]:
+def score_columns(leading: list[str], domains: list[str]) -> list[str]:
     scores = [name for score in (*domains, "accuracy") for name in (score, std_of(score))]
     return [*LABELS, *leading, *scores, "seeds", "note"]

@@ -26,7 +26,7 @@ def edge_maps(domains: dict[str, list[np.ndarray]], size: int, min_component: in
         for domain, images in domains.items()
         for name, view in ((domain, "image"), ("Sobel", "sobel"), ("BTE", "shape"))
     ]
-    return _page(f"Figure 9. Edge maps of the targets, at {size} px", strips)
+    return page(f"Figure 9. Edge maps of the targets, at {size} px", strips)
 
 
 def random_btes(images: list[np.ndarray], size: int, min_component: int, seed: int) -> Figure:
@@ -35,7 +35,7 @@ def random_btes(images: list[np.ndarray], size: int, min_component: int, seed: i
     strips = [("image", views)]
     for name, draws in [("BTE", None), *[("random BTE", rng)] * RANDOM_DRAWS]:
         strips.append((name, [picture("shape", each, draws, min_component) for each in views]))
-    return _page(f"Figure 10. BTEs as drawn in training, at {size} px", strips)
+    return page(f"Figure 10. BTEs as drawn in training, at {size} px", strips)
 
 
 def shifts(name: str, images: list[np.ndarray], seed: int) -> Figure:
@@ -48,10 +48,10 @@ def shifts(name: str, images: list[np.ndarray], seed: int) -> Figure:
         for number, shift in enumerate(names(group))
     ]
     strips = [(label, [evaluation_view(each, SHIFT_SIDE) for each in own]) for label, own in strips]
-    return _page(f"Figure {name.removeprefix('figure')}. The shifts", strips, blocks=2)
+    return page(f"Figure {name.removeprefix('figure')}. The shifts", strips, blocks=2)
 
 
-def _page(title: str, strips: list[Strip], blocks: int = 1) -> Figure:
+def page(title: str, strips: list[Strip], blocks: int = 1) -> Figure:
     """A block is one mosaic: hundreds of axes would take longer to lay out than to render."""
     columns, rows = max(len(own) for _, own in strips), -(-len(strips) // blocks)
     width, height = blocks * (columns * CELL_INCHES + NAME_INCHES), rows * CELL_INCHES + 0.5

@@ -1,4 +1,4 @@
-"""The paper's own figures, which go into columns named paper_* and nowhere else."""
+"""The papers' own figures, which go into columns named paper_* and nowhere else."""
 
 from functools import cache
 from importlib.resources import files
@@ -13,13 +13,13 @@ def published(table: str, row: Row) -> dict[str, Row]:
     """The paper's rows for this row's dataset and source: with its backbone, or else another."""
     blocks = [
         block
-        for block in _paper()[table]
+        for block in _paper("published")[table]
         if (block["dataset"], block["source"]) == (row["dataset"], row["source"])
     ]
     if not blocks:
         return {}
     block = next((each for each in blocks if each["backbone"] == row["backbone"]), blocks[0])
-    domains = set(_paper()["domains"][row["dataset"]])
+    domains = set(_paper("published")["domains"][row["dataset"]])
     # A mean over other targets than ours would only mislead.
     single = domains if row.get(EACH_COVERS, domains) == domains else ()
     shown = [c if row[COVERS] == domains or c in single else None for c in block["columns"]]
@@ -31,6 +31,25 @@ def published(table: str, row: Row) -> dict[str, Row]:
     }
 
 
+def published_left_out(table: str, row: Row) -> Row:
+    """The second paper's row for this method, or for its twin with sketches instead of edges."""
+    paper = _paper("published_voting")
+    rows = paper.get(table, {}).get(row["dataset"], {})
+    method = next(
+        (m for m in (row["method"], row["method"].replace("edge", "sketch")) if m in rows), None
+    )
+    if not method:
+        return {}
+    domains = paper["domains"][row["dataset"]]
+    columns = [*domains, "accuracy", "updated_least", "updated_most"]
+    # A mean over other targets than ours would only mislead.
+    shown = columns if all(domain in row for domain in domains) else row.keys() & domains
+    cells = {
+        f"paper_{c}": value for c, value in zip(columns, rows[method], strict=False) if c in shown
+    }
+    return {"paper_backbone": "alexnet", "paper_method": method} | cells
+
+
 @cache
-def _paper() -> dict[str, Any]:
-    return yaml.safe_load(files("shiftcraft.reports").joinpath("published.yaml").read_bytes())
+def _paper(name: str) -> dict[str, Any]:
+    return yaml.safe_load(files("shiftcraft.reports").joinpath(f"{name}.yaml").read_bytes())

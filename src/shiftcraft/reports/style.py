@@ -1,9 +1,11 @@
 """What the report's charts and the paper's figures share."""
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
-from shiftcraft.study.choices import VARIANTS
+from shiftcraft.study.variants import RULES, VARIANTS, variant
 
 _PALETTE = ("#8a8f98", "#000000", "#e69f00", "#d55e00", "#cc79a7", "#009e73", "#56b4e9", "#0b62c4")
 COLOURS = dict(zip(VARIANTS, _PALETTE, strict=True))
@@ -13,6 +15,14 @@ SCORE_NAMES = {
     "augmented_no_tcv": "V$_A$ without TCV",
     "augmented_once": "V$_a$",
 }
+
+
+def colour(name: str) -> str:
+    """A rule has one hue, which darkens with the number of its views."""
+    if not (own := variant(name)).rule:
+        return COLOURS[name]
+    hue = colormaps["tab10"](1 + RULES.index(own.rule))[:3]
+    return to_hex(tuple(0.7 ** (len(own.views) - 1) * part for part in hue))  # type: ignore[arg-type]
 
 
 def plain(axes: Axes, x: str, y: str) -> Axes:
@@ -25,8 +35,8 @@ def plain(axes: Axes, x: str, y: str) -> Axes:
 def against_targets(axes: Axes, candidates: pd.DataFrame, validation: str) -> float | None:
     """A dot for each candidate. Returns Spearman's rho, where there is one."""
     plain(axes, f"{SCORE_NAMES[validation]} (%)", "accuracy on the targets (%)")
-    for variant, own in candidates.groupby("variant", sort=False):
-        axes.scatter(own[validation], own["oracle"], 18, COLOURS[str(variant)], label=variant)
+    for name, own in candidates.groupby("variant", sort=False):
+        axes.scatter(own[validation], own["oracle"], 18, colour(str(name)), label=name)
     if not (candidates[[validation, "oracle"]].nunique() > 1).all():
         return None
     rho = candidates[validation].corr(candidates["oracle"], method="spearman")

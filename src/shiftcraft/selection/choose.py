@@ -5,7 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from shiftcraft.errors import ShiftcraftError
-from shiftcraft.study.choices import VARIANTS
+from shiftcraft.study.variants import simplicity
 
 METHOD = ["backbone", "variant", "w"]
 # Scores closer than this are equal fractions that were summed in different orders.
@@ -35,12 +35,13 @@ def ranked(candidates: pd.DataFrame, validation: str) -> pd.DataFrame:
     if rows.empty:
         raise ShiftcraftError("every method diverged at every rate; add lower rates to lrs")
     backbones = list(candidates["backbone"].unique())
+    variants = sorted(candidates["variant"].unique(), key=simplicity)
     rows = rows.assign(score=rows.groupby(METHOD)[validation].transform("mean"))
     order = pd.DataFrame(
         {
             "score": -(rows["score"] / TIE).round(),
             "backbone": rows["backbone"].map(backbones.index),
-            "variant": rows["variant"].map(list(VARIANTS).index),
+            "variant": rows["variant"].map(variants.index),
             "w": -rows["w"],
             "seed": rows["seed"],
         }

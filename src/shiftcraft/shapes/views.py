@@ -2,16 +2,23 @@
 
 import numpy as np
 
+from shiftcraft.shapes.jitter import jitter
+
 
 def picture(
     view: str, image: np.ndarray, rng: np.random.Generator | None = None, min_component: int = 0
 ) -> np.ndarray:
-    """`view` is image, shape or sobel. With `rng`, an edge map takes its random form."""
+    """With `rng`, a view takes its random form.
+
+    `shape` and `bte` are the BTE. `sobel` is the Sobel map, and `edge` is that with a fixed blur.
+    """
     if view == "image":
         return image
+    if view == "jitter":
+        return jitter(image, rng) if rng else image
     # Imported here, since Numba adds a second to the start of runs that draw no edges.
     from shiftcraft.shapes import edges
 
-    if view == "sobel":
-        return edges.sobel(image, rng)
+    if view in ("sobel", "edge"):
+        return edges.sobel(image, rng if view == "sobel" else None)
     return edges.as_picture(edges.bte(image, rng, min_component=min_component))

@@ -1,35 +1,6 @@
-"""The variants, shift groups and backbones that a study can name."""
+"""The shift groups and backbones that a study can name."""
 
 from typing import NamedTuple
-
-
-class Variant(NamedTuple):
-    """With `members`, it has no run of its own, and predicts with those variants' networks."""
-
-    views: tuple[str, ...]
-    trains_with_shifts: bool = False
-    bte_as_group: bool = False
-    members: tuple[str, ...] = ()
-
-    @property
-    def weighs_losses(self) -> bool:
-        """Whether one network sees two views, so that lambda and the share of BTEs matter."""
-        return len(self.views) == 2 and not self.members
-
-
-# Simplest first: this order breaks ties for the delivered model.
-VARIANTS = {
-    "I": Variant(("image",)),
-    "S": Variant(("shape",)),
-    "IS": Variant(("image", "shape")),
-    "ISsob": Variant(("image", "sobel")),
-    "ISx2": Variant(("image", "shape"), members=("I", "S")),
-    "Ihat": Variant(("image",), trains_with_shifts=True),
-    "IhatBTE": Variant(("image",), trains_with_shifts=True, bte_as_group=True),
-    "IhatS": Variant(("image", "shape"), trains_with_shifts=True),
-}
-# The w that gives one view all the weight.
-ONLY = {"image": 1.0, "shape": 0.0}
 
 # Cut in half, these are the paper's two folds.
 GROUPS = (
@@ -49,6 +20,12 @@ class Backbone(NamedTuple):
     sizes: range = range(16, 1025)
 
 
+class ByHand(NamedTuple):
+    file: str
+    page: str
+    otherwise: str
+
+
 BACKBONES = {
     "resnet18": Backbone("resnet18.tv_in1k", 10.9, 32, 45),
     "resnet18_scratch": Backbone("resnet18", 10.9, 32, 45, pretrained=False),
@@ -60,9 +37,19 @@ BACKBONES = {
     "caffenet": Backbone("caffenet", 4.3, 20, 228, sizes=range(64, 1025)),
     "lenet": Backbone(None, 7.8, 40, 18, pretrained=False, sizes=range(16, 129)),
 }
-# No host serves these to a program, so they are looked for in data_dir.
-CAFFENET_FILE = "alexnet_caffe.pth.tar"
-CAFFENET_PAGE = "https://drive.google.com/uc?id=1wUJTH1Joq2KAgrUDeKJghP1Wf7Q9w4z-"
+# No host serves these weights to a program, so they are looked for in data_dir.
+FETCHED_BY_HAND = {
+    "caffenet": ByHand(
+        "alexnet_caffe.pth.tar",
+        "https://drive.google.com/uc?id=1wUJTH1Joq2KAgrUDeKJghP1Wf7Q9w4z-",
+        "choose another backbone",
+    ),
+    "sketch": ByHand(
+        "latest_net_G.pth",
+        "https://drive.google.com/uc?id=1TQf-LyS8rRDDapdcTnEgWzYJllPgiXdj",
+        "use the view edge instead (shape_view=edge)",
+    ),
+}
 
 
 def backbone(name: str) -> Backbone:

@@ -13,20 +13,24 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from shiftcraft.errors import ShiftcraftError, suggestion
+from shiftcraft.study.arrangements import arrangements
 from shiftcraft.study.dataset import Dataset
 from shiftcraft.study.fields import ALL
 from shiftcraft.study.settings import Experiment, Settings
+from shiftcraft.study.variants import variant
 
 Model = TypeVar("Model", bound=BaseModel)
 
 DATASET_NAME = r"\w[\w.-]*"
 DEFAULT_BUDGET = "quick"
 MAX_CANDIDATE_RUNS = 50_000
+# The block of a layer that holds for studies with several sources.
+SEVERAL = "several_sources"
 
 
 @dataclass(frozen=True)
 class Study:
-    """`dataset` names the one source and the targets of this study."""
+    """`dataset` names the sources and the targets of this study."""
 
     name: str
     dataset: Dataset
@@ -75,8 +79,8 @@ class Configuration:
                     f"for results/{ALL}/, name a source or targets within their dataset, as in "
                     '"datasets={digits: {targets: [usps]}}"'
                 )
-            given = self._budgets[DEFAULT_BUDGET] | {"budget": DEFAULT_BUDGET} | self._given
-            compared = _checked(Settings, _without_results(given)).compare
+            given = self._protocol({}, DEFAULT_BUDGET, result) | self._given
+            compared = _checked(Settings, given).compare
             return [study for each in compared for study in self._studies(each, result)]
         return self._studies(name, result)
 
@@ -93,9 +97,12 @@ class Configuration:
             )
         own = dataset.model_dump(include={"settings", "budgets"})
         settings = _checked(Settings, self._protocol(own, budget, result) | self._given)
-        unchanged = self._protocol(self._built_in.get(name, {}), budget, result)
+        if several := settings.leave_one_out or (not settings.source and len(dataset.sources) > 1):
+            settings = _checked(Settings, self._protocol(own, budget, result, True) | self._given)
+        unchanged = self._protocol(self._built_in.get(name, {}), budget, result, several)
         overrides = _differences(settings, _checked(Settings, unchanged))
-        views = _by_source(name, dataset, settings)
+        views = arrangements(name, dataset, settings)
+        _check_taus(settings, len(views[0].sources))
         grids: list[list] = [settings.backbones, settings.variants, settings.lrs, settings.seeds]
         size = len(views) * math.prod(map(len, [*grids, settings.lambdas]))
         if size > MAX_CANDIDATE_RUNS:
@@ -105,17 +112,27 @@ class Configuration:
             )
         return [Study(name, view, settings, overrides) for view in views]
 
-    def _protocol(self, dataset: dict[str, Any], budget: str, result: str) -> dict[str, Any]:
+    def _protocol(
+        self, dataset: dict[str, Any], budget: str, result: str, several: bool = False
+    ) -> dict[str, Any]:
         """What a budget means for this dataset and result. Later layers override earlier ones."""
         layers = [self._budgets[budget], dataset.get("settings", {})]
         layers.append(dataset.get("budgets", {}).get(budget, {}))
+        layers += [layer.get(SEVERAL, {}) for layer in layers if several]
         for_result = [self._results, *(layer.get("results", {}) for layer in layers)]
         layers += [layer.get(result, {}) for layer in for_result]
-        return _without_results(reduce(or_, layers)) | {"budget": budget}
+        merged = reduce(or_, layers) | {"budget": budget}
+        return {key: value for key, value in merged.items() if key not in ("results", SEVERAL)}
 
 
-def _without_results(layer: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in layer.items() if key != "results"}
+def _check_taus(settings: Settings, sources: int) -> None:
+    for name in settings.variants:
+        own = variant(name)
+        if own.threshold(sources) > (gradients := sources * len(own.views)):
+            raise ShiftcraftError(
+                f"variants: {name} can never win a vote, since {sources} source(s) give it "
+                f"{gradients} gradients; lower its tau"
+            )
 
 
 def _differences(settings: Settings, unchanged: Settings) -> tuple[str, ...]:
@@ -126,27 +143,6 @@ def _differences(settings: Settings, unchanged: Settings) -> tuple[str, ...]:
         for key in Experiment.model_fields
         if (replaced if key == "weights" else getattr(settings, key) != getattr(unchanged, key))
     )
-
-
-def _by_source(name: str, dataset: Dataset, settings: Settings) -> list[Dataset]:
-    """The dataset as seen from each source. Unless named, the other domains are the targets."""
-    sources = [dataset.source] if settings.source is None else settings.source
-    sources = dataset.usual_domains if sources == [ALL] else sources
-    named = None if settings.targets == [ALL] else settings.targets
-    for key, domains in (("source", sources), ("targets", named or [])):
-        for domain in domains:
-            if domain not in dataset.all_domains:
-                hint = suggestion(domain, dataset.all_domains)
-                raise ShiftcraftError(f"{key}: {name} has no domain {domain!r}; {hint}")
-    if len(sources) == 1 and sources[0] in (named or []):
-        raise ShiftcraftError(f"{sources[0]!r} is both the source and a target; keep one")
-    wanted = dataset.usual_domains if named is None else named
-    targets = {s: [d for d in dataset.all_domains if d in wanted and d != s] for s in sources}
-    return [
-        dataset.model_copy(update={"source": source, "targets": targets[source]})
-        for source in sources
-        if targets[source] or not named
-    ]
 
 
 def project_root() -> Path:

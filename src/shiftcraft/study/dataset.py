@@ -3,7 +3,7 @@
 from fnmatch import fnmatch
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from shiftcraft.errors import suggestion
 from shiftcraft.study.fields import ALL, Count, Names, Strict, UserPath
@@ -13,12 +13,23 @@ RESERVED_NAMES = {
     *("dataset", "backbone", "source", "targets", "budget", "overrides", "split", "variant", "w"),
     *("lr", "lambda", "seed", "status", "standard", "augmented", "augmented_no_tcv", "oracle"),
     *("augmented_once", "score", "seconds", "method", "selected", "accuracy", "std", "seeds"),
-    *("note", "mean", "bte_share", ALL),
+    *(
+        "note",
+        "mean",
+        "bte_share",
+        "kept",
+        "kept_share",
+        "selected_for",
+        "updated_least",
+        "updated_most",
+        ALL,
+    ),
 }
 
 Layout = Literal[
-    "folders", "labels", "lists", "wilds", "names", "stimuli", "idx", "mat", "libsvm", "parquet"
-]
+    "folders", "numbered", "labels", "lists", "wilds", "names", "stimuli",
+    "idx", "mat", "libsvm", "parquet",
+]  # fmt: skip
 
 
 class Download(Strict):
@@ -49,11 +60,13 @@ class Published(Strict):
     per_class: Count | None = None
     parts: list[Literal["train", "val", "test"]] = ["train", "test"]
     centers: list[int] | None = None
+    numbered: list[str] = []
     cue: Literal["shape", "texture"] = "shape"
 
 
 class Dataset(Strict):
-    source: str
+    # Several are trained on together.
+    sources: Names = Field(alias="source", min_length=1)
     targets: Names = []
     classes: Names | None = None
     paths: dict[str, UserPath] = {}
@@ -66,8 +79,12 @@ class Dataset(Strict):
     budgets: dict[str, dict[str, Any]] = {}
 
     @property
+    def source(self) -> str:
+        return " + ".join(self.sources)
+
+    @property
     def usual_domains(self) -> list[str]:
-        return [self.source, *self.targets]
+        return [*self.sources, *self.targets]
 
     @property
     def all_domains(self) -> list[str]:
@@ -75,8 +92,8 @@ class Dataset(Strict):
 
     @model_validator(mode="after")
     def _names_are_usable(self) -> Self:
-        if self.source in self.targets:
-            raise ValueError(f"{self.source!r} is both the source and a target; keep one")
+        if both := set(self.sources).intersection(self.targets):
+            raise ValueError(f"{min(both)!r} is both the source and a target; keep one")
         if taken := RESERVED_NAMES.intersection(self.usual_domains):
             raise ValueError(f"a domain cannot be called {min(taken)!r}; rename it")
         for domain in self.paths:

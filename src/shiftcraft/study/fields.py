@@ -47,9 +47,8 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(
-                    f"there is no setting {key!r}; {suggestion(key, cls.model_fields)}"
-                )
+            if key not in known:
+                raise ValueError(f"there is no setting {key!r}; {suggestion(key, known)}")
         return given

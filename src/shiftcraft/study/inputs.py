@@ -1,37 +1,19 @@
 """The artifacts that hold a study's images: packs, shifted copies, validation sets and BTEs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from shiftcraft.files import sha256
 from shiftcraft.study.artifacts import STAGES, Artifact
 from shiftcraft.study.configuration import Study
+from shiftcraft.study.sources import Domain, pooled, together
 
 # Images are stored at the size of PACS, or the network's if larger, so budgets share them.
 STORED_SIDE = 227
 # A few minutes of the slowest group: the most that a kill loses, and a fair job for a cluster.
 SHARD_IMAGES = 2000
 CLEAN, TARGET = "clean", "target"
-
-
-class Part(NamedTuple):
-    """The train, val or test images of a domain."""
-
-    digest: str
-    images: int
-
-
-@dataclass(frozen=True)
-class Domain:
-    classes: list[str]
-    split: str
-    parts: dict[str, Part]
-    skipped: list[str]
-    leaked: list[list[str]]
-    # Where the images lie, and each part's (name, label, sha256). Unknown without the raw data.
-    root: str | None = None
-    rows: dict[str, list[tuple[str, int, str]]] = field(default_factory=dict)
 
 
 class EvaluationSet(NamedTuple):
@@ -50,16 +32,41 @@ class Inputs:
         self.side = max(STORED_SIDE, study.settings.size)
 
     @cached_property
-    def source(self) -> Domain:
-        return self.survey(self._study.dataset.source)
+    def sources(self) -> dict[str, Domain]:
+        return together({name: self.survey(name) for name in self._study.dataset.sources})
 
     @cached_property
-    def train(self) -> dict[str, Artifact]:
-        """The training images: CLEAN, and one copy for each group."""
+    def source(self) -> Domain:
+        return pooled(list(self.sources.values()))
+
+    @cached_property
+    def train(self) -> dict[str, list[Artifact]]:
+        """Each source's training images: CLEAN, and one copy for each group."""
         return self._with_shifted_copies("train")
 
     @cached_property
+    def sketches(self) -> list[Artifact]:
+        file = self._settings.weights_file("sketch")
+        assert file
+        params, context = {"file": sha256(file)}, {"file": str(file)}
+        return [
+            Artifact("sketch", pack.label, params, {"images": [pack]}, context)
+            for pack in self.train[CLEAN]
+        ]
+
+    @cached_property
     def val(self) -> dict[str, Artifact]:
+        """Likewise, with the sources joined."""
+        label = f"{self._study.dataset.source}-val"
+        return {
+            name: Artifact("validation", f"{label}-{name}", inputs={"images": own})
+            if len(own) > 1
+            else own[0]
+            for name, own in self._val_by_source.items()
+        }
+
+    @cached_property
+    def _val_by_source(self) -> dict[str, list[Artifact]]:
         return self._with_shifted_copies("val")
 
     @cached_property
@@ -71,8 +78,8 @@ class Inputs:
         """For each fold, the validation images under that fold's groups."""
         sets = []
         for number, groups in enumerate(self._settings.fold_groups, start=1):
-            label = f"{self.val[CLEAN].label}-fold{number}"
-            copies = {"images": [self.val[group] for group in groups]}
+            label = f"{self._study.dataset.source}-val-fold{number}"
+            copies = {"images": [own for group in groups for own in self._val_by_source[group]]}
             sets.append(self._evaluation_set(groups, Artifact("validation", label, inputs=copies)))
         return sets
 
@@ -84,7 +91,7 @@ class Inputs:
         }
 
     def _pack(self, name: str, part: str) -> Artifact:
-        domain = self.source if part != "test" else self.survey(name)
+        domain = self.sources[name] if part != "test" else self.survey(name)
         label = f"{name}-{part}"
         params = {"classes": domain.classes, **domain.parts[part]._asdict()}
         where = {"root": domain.root, "rows": domain.rows.get(part)}
@@ -92,12 +99,15 @@ class Inputs:
         manifest = Artifact("manifest", label, params, context=where)
         return Artifact("pack", label, {"side": self.side}, {"manifest": [manifest]}, where)
 
-    def _with_shifted_copies(self, part: str) -> dict[str, Artifact]:
-        pack, images = self._pack(self._study.dataset.source, part), self.source.parts[part].images
-        shifted = {group: self._shifted(pack, images, group) for group in self._settings.groups}
-        return {CLEAN: pack, **shifted}
+    def _with_shifted_copies(self, part: str) -> dict[str, list[Artifact]]:
+        packs = {name: self._pack(name, part) for name in self.sources}
+        return {CLEAN: list(packs.values())} | {
+            group: [self._shifted(name, part, pack, group) for name, pack in packs.items()]
+            for group in self._settings.groups
+        }
 
-    def _shifted(self, pack: Artifact, images: int, group: str) -> Artifact:
+    def _shifted(self, source: str, part: str, pack: Artifact, group: str) -> Artifact:
+        images = self.sources[source].parts[part].images
         label, inputs = f"{pack.label}-{group}", {"images": [pack]}
         params = {"group": group, "seed": self._settings.data_seed}
         shards = []
@@ -109,7 +119,7 @@ class Inputs:
             shards.append(Artifact("shard", f"{label}-{start}", params | own, inputs))
         ids = [each.id for each in shards]
         context = {"shards": ids, "spends": ids}
-        team = f"{self._study.dataset.source}-{group}"
+        team = f"{source}-{group}"
         return Artifact("shift", label, params, inputs, context, team, pieces=shards)
 
     def _evaluation_set(self, sections: tuple[str, ...], images: Artifact) -> EvaluationSet:

@@ -7,16 +7,16 @@ from itertools import chain, product
 from typing import Any
 
 from shiftcraft.study.artifacts import Artifact
-from shiftcraft.study.choices import ONLY, VARIANTS
 from shiftcraft.study.configuration import Study
 from shiftcraft.study.inputs import Inputs
 from shiftcraft.study.runs import Point, Runs
+from shiftcraft.study.variants import ONLY, variant
 
 
 class Plan:
     def __init__(self, study: Study, inputs: Inputs) -> None:
         self.study, self.settings, self.inputs = study, study.settings, inputs
-        self._runs = Runs(study, inputs)
+        self.runs = Runs(study, inputs)
 
     def changed(self, **settings: Any) -> "Plan":
         """The same images under another grid."""
@@ -27,19 +27,17 @@ class Plan:
     def points(self) -> list[Point]:
         grid = self.settings
         return [
-            Point(net, variant, lr, weight, seed)
-            for net, variant, seed, lr in product(
-                grid.backbones, grid.variants, grid.seeds, grid.lrs
-            )
-            for weight in (grid.lambdas if VARIANTS[variant].weighs_losses else [1.0])
+            Point(net, name, lr, weight, seed)
+            for net, name, seed, lr in product(grid.backbones, grid.variants, grid.seeds, grid.lrs)
+            for weight in (grid.lambdas if variant(name).weighs_losses else [1.0])
         ]
 
     def ws(self, name: str) -> list[float]:
         """An ensemble skips each w at which it is a variant that the study has anyway."""
-        variant = VARIANTS[name]
-        if len(variant.views) == 1:
-            return [ONLY[variant.views[0]]]
-        alone = [self.ws(each)[0] for each in variant.members if each in self.settings.variants]
+        own = variant(name)
+        if own.rule or len(own.views) == 1:
+            return [ONLY["image" if own.rule else own.views[0]]]
+        alone = [self.ws(each)[0] for each in own.members if each in self.settings.variants]
         return [w for w in self.settings.ws if w not in alone]
 
     @cached_property
@@ -50,7 +48,7 @@ class Plan:
     def datasets(self) -> Artifact:
         """Every image that the study's runs read."""
         sets = [self.inputs.standard, *self.inputs.augmented, *self.inputs.targets.values()]
-        runs = chain.from_iterable(map(self._runs.final, self.points))
+        runs = chain.from_iterable(map(self.runs.final, self.points))
         packs = list(dict.fromkeys(pack for run in runs for pack in run.inputs["images"]))
         packs += [each.images for each in sets]
         inputs = {"images": packs, "edges": [each.edges for each in sets]}
@@ -59,7 +57,7 @@ class Plan:
     @cached_property
     def held_out(self) -> tuple[list[dict[str, Any]], list[Artifact]]:
         """Each point as far as V_A needs it, and those logits. No target is among them."""
-        logits = [self._runs.held_out_logits(point) for point in self.points]
+        logits = [self.runs.held_out_logits(point) for point in self.points]
         points = [
             _described(point, self.ws(point.variant), own)
             for point, own in zip(self.points, logits, strict=True)
@@ -68,8 +66,8 @@ class Plan:
 
     def unproven(self, points: Iterable[Point]) -> dict[Point, list[Artifact]]:
         """The final logits of those points whose final run has no part in their V_A."""
-        finals = {point: self._runs.validation_logits(point) for point in points}
-        return {p: own for p, own in finals.items() if own != self._runs.held_out_logits(p)}
+        finals = {point: self.runs.validation_logits(point) for point in points}
+        return {p: own for p, own in finals.items() if own != self.runs.held_out_logits(p)}
 
     @cached_property
     def candidates(self) -> Artifact:
@@ -79,8 +77,8 @@ class Plan:
         """Every accuracy of these points, each at its ws."""
         points, logits = [], list[Artifact]()
         for point in ws:
-            held_out, final = self._runs.held_out_logits(point), self._runs.validation_logits(point)
-            targets = self._runs.target_logits(point)
+            held_out, final = self.runs.held_out_logits(point), self.runs.validation_logits(point)
+            targets = self.runs.target_logits(point)
             logits += chain(held_out, final, *targets.values())
             scored = {"final": _ids(final), "targets": {n: _ids(own) for n, own in targets.items()}}
             points.append(_described(point, ws[point], held_out) | scored)
@@ -92,7 +90,7 @@ class Plan:
     def model(self) -> Artifact:
         """Which final run it needs is known only once the folds are scored."""
         points, logits = self.held_out
-        finals = {point: self._runs.final(point) for point in self.points}
+        finals = {point: self.runs.final(point) for point in self.points}
         params = {
             "labels": self.labels,
             "classes": self.inputs.source.classes,
@@ -108,7 +106,7 @@ class Plan:
     @cached_property
     def report(self) -> Artifact:
         source, targets = self.inputs.source, self.study.dataset.targets
-        domains = {name: self.inputs.survey(name) for name in (self.study.dataset.source, *targets)}
+        domains = self.inputs.sources | {name: self.inputs.survey(name) for name in targets}
         params = {
             "settings": self.settings.experiment,
             "shifts": self.settings.groups,

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.artifacts import Artifact
-from shiftcraft.study.choices import VARIANTS
 from shiftcraft.study.plan import Plan
 from shiftcraft.study.store import Store
 from shiftcraft.study.tuning import Choice, Method, Tuned, tune
+from shiftcraft.study.variants import simplicity, variant
 
 # The paper's main method predicts with this w.
 USUAL_W = 0.75
@@ -17,6 +17,8 @@ TABLE1: list[Method] = [
     *[("I", 1), ("S", 0), ("ISsob", 1), ("IS", 1), ("IS", USUAL_W), ("Ihat", 1), ("IhatBTE", 1)],
     *[("IhatS", 1), ("IhatS", USUAL_W), ("ISx2", USUAL_W)],
 ]
+
+VOTING_TABLES = [f"voting_table{number}" for number in range(1, 8)]
 
 # What a table or figure is computed from: its inputs, and further params.
 Sources = tuple[dict[str, list[Artifact]], dict[str, Any]]
@@ -38,6 +40,11 @@ def artifact(name: str, plans: list[Plan], store: Store) -> Artifact:
     if result.needs_targets and not all(plan.study.dataset.targets for plan in plans):
         raise ShiftcraftError(f"{name} is about the targets, and there is none; add one")
     if result.sources is None or (name == "candidates" and len(plans) == 1):
+        if len(plans) > 1 and first.settings.leave_one_out:
+            raise ShiftcraftError(
+                f"{name} is for one study; choose the domain to leave out, as in "
+                f"targets={first.study.dataset.targets[0]}"
+            )
         if len(plans) > 1:
             raise ShiftcraftError(
                 f"{name} is for one source; choose it, as in source={first.study.dataset.source}"
@@ -52,7 +59,7 @@ def _whole_grid(plans: list[Plan], _: Store) -> Sources:
 
 
 def _without_shifts(plans: list[Plan], store: Store) -> Sources:
-    names = [name for name in plans[0].settings.variants if not VARIANTS[name].trains_with_shifts]
+    names = [name for name in plans[0].settings.variants if not variant(name).trains_with_shifts]
     if not names:
         raise ShiftcraftError("figure12 is about variants without shifts; add one to variants")
     return _whole_grid([plan.changed(variants=names) for plan in plans], store)
@@ -86,6 +93,24 @@ def _against_others(plans: list[Plan], store: Store) -> Sources:
 
 def _each_source(plans: list[Plan], store: Store) -> Sources:
     return _at_tuned_rates(plans, store, _usual_methods(plans[0]), with_winners=False)
+
+
+def _grad_cam(plans: list[Plan], store: Store) -> Sources:
+    """The first backbone and seed of each variant, on the domain that it has not seen."""
+    grid = plans[0].settings
+    plans = [plan.changed(backbones=grid.backbones[:1], seeds=grid.seeds[:1]) for plan in plans]
+    methods = _usual_methods(plans[0])
+    steps, tuned = tune(store, plans, lambda each: each.of(methods))
+    runs, images, blocks = list[Artifact](), [], []
+    for each in tuned:
+        points = sorted({c.point for c in each.of(methods)}, key=lambda p: simplicity(p.variant))
+        own = {point.variant: each.plan.runs.final(point)[0] for point in points}
+        runs += own.values()
+        for name, target in each.plan.inputs.targets.items():
+            images.append(target.images)
+            blocks.append({"domain": name, "runs": {key: run.id for key, run in own.items()}})
+    labels = {"budget": plans[0].labels["budget"], "backbone": grid.backbones[0], "size": grid.size}
+    return {"runs": runs, "images": images, "tuning": steps}, labels | {"blocks": blocks}
 
 
 def _lambda_sweep(plans: list[Plan], store: Store) -> Sources:
@@ -146,10 +171,10 @@ def _pictured(plan: Plan, packs: dict[str, Artifact]) -> Sources:
     return {"images": list(packs.values())}, settings | {"domains": list(packs)}
 
 
-def _table(number: int, sources: Any, *more: str, **traits: bool) -> dict[str, Result]:
-    files = [f"table{number}.{end}" for end in ("csv", "md", "tex")]
+def _table(name: str, sources: Any, *more: str, **traits: bool) -> dict[str, Result]:
+    files = [f"{name}.{end}" for end in ("csv", "md", "tex")]
     traits = {"needs_targets": True} | traits
-    return {f"table{number}": Result([*files, *more], "table", sources, **traits)}
+    return {name: Result([*files, *more], "table", sources, **traits)}
 
 
 def _figure(number: int, sources: Any, across_datasets: bool = False) -> dict[str, Result]:
@@ -169,11 +194,11 @@ RESULTS = {
     "candidates": Result(["candidates.csv"], "table", _whole_grid, across_datasets=True),
     "model": Result(["model/model.safetensors", "model/model.json"], "model", reads_targets=False),
     "report": Result(["report.html"], "report"),
-    **_table(1, _variants),
-    **_table(2, _against_others),
-    **_table(3, _each_source),
-    **_table(4, _whole_grid, "metrics.json", needs_targets=False, across_datasets=True),
-    **_table(5, _both_sweeps, across_datasets=True),
+    **_table("table1", _variants),
+    **_table("table2", _against_others),
+    **_table("table3", _each_source),
+    **_table("table4", _whole_grid, "metrics.json", needs_targets=False, across_datasets=True),
+    **_table("table5", _both_sweeps, across_datasets=True),
     **_figure(1, _whole_grid, across_datasets=True),
     **_figure(4, _whole_grid, across_datasets=True),
     **_figure(6, _whole_grid),
@@ -186,4 +211,10 @@ RESULTS = {
     **_gallery(13),
     **_gallery(14),
     **_gallery(15),
+    **{
+        name: result
+        for table in (*VOTING_TABLES, "leave_one_out")
+        for name, result in _table(table, _each_source, across_datasets=True).items()
+    },
+    "voting_figure2": Result(["voting_figure2.png", "voting_figure2.pdf"], "saliency", _grad_cam),
 }

@@ -3,9 +3,17 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from shiftcraft.study.choices import BACKBONES, GROUPS, VARIANTS, backbone, folds
+from shiftcraft.errors import ShiftcraftError
+from shiftcraft.study.choices import BACKBONES, FETCHED_BY_HAND, GROUPS, backbone, folds
 from shiftcraft.study.fields import (
     Count,
     Grid,
@@ -17,6 +25,7 @@ from shiftcraft.study.fields import (
     as_list,
     subset_of,
 )
+from shiftcraft.study.variants import spelt_out
 
 Epochs = Annotated[int, Field(ge=1, le=100_000)]
 Shares = Annotated[Grid[Share], BeforeValidator(as_list)]
@@ -26,7 +35,10 @@ class Experiment(Strict):
     """What decides the results. A budget is one choice of these."""
 
     backbones: Annotated[Names, Field(min_length=1)]
-    variants: Annotated[Names, Field(min_length=1), AfterValidator(subset_of(VARIANTS))]
+    # These two come before the variants, whose names they complete.
+    shape_view: Literal["edge", "bte", "sketch"] = "bte"
+    skip_groups: Annotated[Names, AfterValidator(subset_of(GROUPS))] = []
+    variants: Annotated[Names, Field(min_length=1)]
     size: Annotated[int, Field(ge=16, le=1024)]
     epochs: Epochs
     lrs: Annotated[Grid[Annotated[float, Field(gt=0)]], BeforeValidator(as_list)]
@@ -37,12 +49,18 @@ class Experiment(Strict):
     bte_share: Annotated[float, Field(gt=0, le=1)] = 1.0
     bte_shares: Shares = [0.0, 0.125, 0.25, 0.375, 0.5, 0.75, 1.0]
     batch_size: Annotated[int, Field(ge=2, le=4096)] = 64
+    epoch_steps: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    optimiser: Literal["sgd", "adam"] = "sgd"
+    weight_decay: Annotated[float, Field(ge=0, le=1)] = 0.0
+    freeze_norm: bool = False
+    keep_epoch: Literal["last", "standard", "augmented"] = "last"
+    crop: bool = True
     flip: bool = True
     min_component: Annotated[int, Field(ge=0)] = 0
-    skip_groups: Annotated[Names, AfterValidator(subset_of(GROUPS))] = []
     folds: Annotated[int, Field(ge=2)] = 2
     data_seed: Seed = 0
     validation_share: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    test_share: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
     images_per_class: Count | None = None
     check_counts: bool = True
     weights: dict[str, UserPath] = {}
@@ -54,6 +72,12 @@ class Experiment(Strict):
     @property
     def fold_groups(self) -> list[tuple[str, ...]]:
         return folds(self.groups, self.folds)
+
+    @field_validator("variants")
+    @classmethod
+    def _spelt_out(cls, names: list[str], earlier: ValidationInfo) -> list[str]:
+        shape_view, skipped = earlier.data.get("shape_view"), earlier.data.get("skip_groups")
+        return spelt_out(names, shape_view or "bte", skipped or [])
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
@@ -70,7 +94,7 @@ class Experiment(Strict):
                     f"use {kind} from {sizes[0]} to {sizes[-1]}"
                 )
         for name, file in self.weights.items():
-            if name not in (*BACKBONES, *self.backbones) or not backbone(name).pretrained:
+            if name not in (*BACKBONES, *self.backbones, "sketch") or not backbone(name).pretrained:
                 raise ValueError(f"weights names {name!r}, which is no pretrained backbone here")
             if not file.is_file():
                 raise ValueError(f"weights of {name}: there is no file {file}; correct the path")
@@ -84,6 +108,7 @@ class Settings(Experiment):
     dataset: str = "pacs"
     source: Annotated[Names, Field(min_length=1)] | None = None
     targets: Names | None = None
+    leave_one_out: bool = False
     compare: Annotated[Names, Field(min_length=1)] = [
         "pacs", "mini_domainnet", "nico", "digits", "camelyon17"
     ]  # fmt: skip
@@ -96,6 +121,18 @@ class Settings(Experiment):
     jobs_per_gpu: Count = 1
     keep_weights: Literal["all", "final"] = "all"
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 60
+
+    def weights_file(self, name: str) -> Path | None:
+        """None for weights that are downloaded."""
+        if name in self.weights or name not in FETCHED_BY_HAND:
+            return self.weights.get(name)
+        wanted = FETCHED_BY_HAND[name]
+        if not (file := self.data_dir / wanted.file).is_file():
+            raise ShiftcraftError(
+                f"{name} needs its weights: fetch {wanted.page} in a browser and save "
+                f"{wanted.file} as {file}; or {wanted.otherwise}"
+            )
+        return file
 
     @property
     def experiment(self) -> dict[str, Any]:

@@ -16,17 +16,23 @@ from shiftcraft.study.results import RESULTS
 from shiftcraft.sweep.folder import FIT_WORKDIR, STATE, hold
 
 DATASET = "own"
-DELIVERED = [file for name in ("model", "candidates", "report") for file in RESULTS[name].files]
 
 
 def fit(
-    source: Path, targets: list[Path], out: Path, settings: dict[str, Any], cores: int | None
+    sources: list[Path],
+    targets: list[Path],
+    out: Path,
+    settings: dict[str, Any],
+    cores: int | None,
+    leave_one_out: bool = False,
 ) -> None:
-    paths = [path.absolute() for path in (source, *targets)]
+    if settings.get("leave_one_out") or (leave_one_out and len(sources) < 2):
+        raise ShiftcraftError("to leave each source out, name several and pass --leave-one-out")
+    paths = [path.absolute() for path in (*sources, *targets)]
     _check_paths(paths, out)
     domains = _named(paths)
     names = list(domains)
-    dataset = {"source": names[0], "targets": names[1:], "paths": domains}
+    dataset = {"source": names[: len(sources)], "targets": names[len(sources) :], "paths": domains}
     config = settings | {"datasets": {DATASET: dataset}}
     root = project_root()
     defaults = read_yaml(root / "config/config.yaml")
@@ -39,7 +45,9 @@ def fit(
     workdir = out / FIT_WORKDIR
     with hold(workdir):
         write_json(workdir / "config.json", config)
-    command = [sys.executable, "-m", "snakemake", f"results/{DATASET}/report.html"]
+    asked = ["report", *["leave_one_out"] * leave_one_out]
+    command = [sys.executable, "-m", "snakemake"]
+    command += [f"results/{DATASET}/{RESULTS[name].files[0]}" for name in asked]
     command += ["--snakefile", str(root / "Snakefile"), "--cores", str(cores or os.cpu_count())]
     if subprocess.run(
         [*command, "--configfile", "config.json"], cwd=workdir, check=False
@@ -47,7 +55,7 @@ def fit(
         raise ShiftcraftError(
             "the run stopped, for the reason above. Finished work is kept for the next try."
         )
-    for name in DELIVERED:
+    for name in [file for each in ("model", "candidates", *asked) for file in RESULTS[each].files]:
         with replacing(out / name) as draft:
             shutil.copyfile(workdir / "results" / DATASET / name, draft)
 

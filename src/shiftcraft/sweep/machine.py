@@ -11,8 +11,11 @@ import psutil
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.choices import backbone
 from shiftcraft.study.settings import Settings
+from shiftcraft.study.variants import variant
 
 TORCH_MB = 1200
+# Of the weights: Adam's two, the best epoch's, and a tally or PCGrad's gradients.
+RULE_COPIES = 12
 GPU_JOB_MB = 4000
 CLUSTER_THREADS = 8
 # Many runs of one thread are quickest in all, but the last few would leave a large CPU idle.
@@ -61,7 +64,10 @@ def network_job(settings: Settings, machine: Machine | None) -> NetworkJob:
 def network_mb(settings: Settings) -> int:
     """With two views of each image, which a table may want whatever the variants are."""
     per_image = max(backbone(name).training_mb for name in settings.backbones)
-    return int(TORCH_MB + 2 * settings.batch_size * per_image * (settings.size / 224) ** 2)
+    activations = 2 * settings.batch_size * per_image * (settings.size / 224) ** 2
+    has_rule = any(variant(name).rule for name in settings.variants)
+    weights = max(backbone(name).weights_mb for name in settings.backbones)
+    return int(TORCH_MB + activations + has_rule * RULE_COPIES * weights)
 
 
 def plain_job_mb(stage: str) -> int:

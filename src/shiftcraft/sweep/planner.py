@@ -104,7 +104,7 @@ class Planner:
                 raise obstacles[each.context["dataset"], each.context["domain"]]
             if each.stage == "pretrained":
                 _check_backbone(each.label)
-        settings = max((plan.settings for plan in plans), key=network_mb)
+        settings = max(map(_by_whole_step, plans), key=network_mb)
         budget = plans[0].labels["budget"]
         title = f"{dataset}, budget {budget}"
         self._announce(title, self.schedule.add(missing, settings, store), settings, store)
@@ -139,6 +139,12 @@ class Planner:
                 store = Store(studies[0].settings.store_dir)
                 self._recalled[key] = results.artifact(result, plans, store).id
         return self._recalled.get(key)
+
+
+def _by_whole_step(plan: Plan) -> Settings:
+    """For sizing jobs: each source adds a batch to a step."""
+    images = plan.settings.batch_size * len(plan.study.dataset.sources)
+    return plan.settings.model_copy(update={"batch_size": images})
 
 
 def _check_backbone(name: str) -> None:

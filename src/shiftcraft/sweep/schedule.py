@@ -17,7 +17,7 @@ from shiftcraft.sweep import estimates, folder, pending
 from shiftcraft.sweep.machine import Machine, network_job, plain_job_mb
 
 JOBS = f"{folder.STATE}/jobs"
-NETWORK_STAGES = ("train", "predict", "model")
+NETWORK_STAGES = ("sketch", "train", "predict", "saliency", "model")
 
 
 class Mode(NamedTuple):

@@ -1,7 +1,7 @@
 """Training batches. Each is a function of the seed, the epoch and its place, and of no thread."""
 
-import math
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -9,51 +9,58 @@ from torch import Tensor
 
 from shiftcraft.data.images import training_view
 from shiftcraft.data.pack import Pack
+from shiftcraft.methods.run import Run
 from shiftcraft.parallel import prefetched
 from shiftcraft.shapes.views import picture
 from shiftcraft.training.devices import Device
-from shiftcraft.training.run import Run
+from shiftcraft.training.sampling import Sample, samples
 
 
-def steps_per_epoch(run: Run, images: int) -> int:
-    """A partial batch is kept, but a single image joins the one before: batch norm needs two."""
-    return max(1, math.ceil((images - 1) / run.batch_size))
+def source_sizes(run: Run, copies: Sequence[Pack]) -> list[int]:
+    return list(map(len, copies[: run.sources]))
 
 
 def batches(
-    run: Run, copies: Sequence[Pack], epochs: range, device: Device
+    run: Run, copies: Sequence[Pack], epochs: range, device: Device, sketches: Sequence[Pack] = ()
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Pictures and the images' labels, prepared ahead across epochs.
+    """Pictures and labels, prepared ahead across epochs.
 
-    The pictures are each image's first view, then any second view of the leading images.
-    `copies` are the originals and their shifted copies, of which each sample draws one.
+    The pictures are each image's first view, then each further view of the leading images. Views
+    that are not paired show other images, and have labels of their own.
+    `copies` are each source's originals, then their shifted copies, of which a sample draws one.
     """
+    draws = [run.views] if run.paired else [[view] for view in run.views]
 
-    def places() -> Iterator[tuple[int, np.ndarray]]:
-        for epoch in epochs:
-            order = np.random.default_rng([run.seed, epoch]).permutation(len(copies[0]))
-            cuts = run.batch_size * np.arange(1, steps_per_epoch(run, len(order)))
-            yield from ((epoch, indices) for indices in np.split(order, cuts))
-
-    def prepare(place: tuple[int, np.ndarray]) -> tuple[Tensor, Tensor]:
-        epoch, indices = place
-        paired = round(run.bte_share * len(indices)) if len(run.views) == 2 else 0
-        pictures = device.host_buffer(len(indices) + paired, run.size, run.size, 3)
-        labels = device.host_buffer(len(indices), dtype=torch.int64)
-        labels.numpy()[:] = copies[0].labels[indices]
-        first, second = np.split(pictures.numpy(), [len(indices)])
-        for row, index in enumerate(indices):
-            rng = np.random.default_rng([run.seed, epoch, 1 + index])
-            copy = int(rng.integers(len(copies) + run.bte_as_group))
+    def shown(sample: Sample, views: Sequence[str]) -> Iterator[np.ndarray]:
+        rng = np.random.default_rng([run.seed, sample.lap, 1 + sample.row, sample.source])
+        own = copies[sample.source :: run.sources]
+        if (copy := int(rng.integers(len(own) + run.bte_as_group))) == len(own):
             # The draw past the last copy is the BTE of the original.
-            view, pack = (
-                (run.views[0], copies[copy]) if copy < len(copies) else ("shape", copies[0])
-            )
-            crop = training_view(pack[index], run.size, run.flip, rng)
-            first[row] = picture(view, crop, rng, run.min_component)
-            if row < paired:
-                second[row] = picture(run.views[1], crop, rng, run.min_component)
+            copy, views = 0, ["shape"]
+        twin = deepcopy(rng) if "sketch" in views else rng
+        crop = training_view(own[copy][sample.row], run.size, run.flip, rng, run.crop)
+        for view in views:
+            if view == "sketch":
+                sketch = sketches[sample.source][sample.row]
+                yield training_view(sketch, run.size, run.flip, twin, run.crop)
+            else:
+                yield picture(view, crop, rng, run.min_component)
+
+    def prepare(step: tuple[list[Sample], ...]) -> tuple[Tensor, Tensor]:
+        drawn = [(each, views) for own, views in zip(step, draws, strict=True) for each in own]
+        with_all_views = round(run.bte_share * len(drawn))
+        rows = len(drawn) + with_all_views * (len(draws[0]) - 1)
+        pictures = device.host_buffer(rows, run.size, run.size, 3)
+        labels, slots = device.host_buffer(len(drawn), dtype=torch.int64), pictures.numpy()
+        labels.numpy()[:] = [copies[each.source].labels[each.row] for each, _ in drawn]
+        for row, (sample, views) in enumerate(drawn):
+            for number, each in enumerate(
+                shown(sample, views if row < with_all_views else views[:1])
+            ):
+                slots[row + number * len(drawn)] = each
         return pictures, labels
 
-    for pictures, labels in prefetched(prepare, places(), device.threads):
+    sizes = source_sizes(run, copies)
+    steps = zip(*(samples(run, sizes, epochs, draw) for draw in range(len(draws))), strict=True)
+    for pictures, labels in prefetched(prepare, steps, device.threads):
         yield device.put(pictures), device.put(labels)

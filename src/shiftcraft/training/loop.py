@@ -1,22 +1,26 @@
 """The one training loop."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from shiftcraft.data.pack import Pack
-from shiftcraft.methods import shape_bias
+from shiftcraft.methods.method import Measures, Method
+from shiftcraft.methods.rules import METHODS
+from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network
 from shiftcraft.progress import say, tracked
-from shiftcraft.training.batches import batches, steps_per_epoch
-from shiftcraft.training.checkpoint import Checkpoint
+from shiftcraft.training.batches import batches, source_sizes
+from shiftcraft.training.checkpoint import Checkpoint, Past
 from shiftcraft.training.devices import Device
-from shiftcraft.training.run import Run
+from shiftcraft.training.sampling import steps_per_epoch
 
 
 class Outcome(NamedTuple):
@@ -33,41 +37,58 @@ def train(
     pretrained: Path | None = None,
     checkpoint: Checkpoint | None = None,
     label: str = "training",
+    sketches: Sequence[Pack] = (),
+    judge: Callable[[Network], float] | None = None,
 ) -> Outcome:
+    """The network is the last epoch's, or that of the first epoch that `judge` scores highest."""
     torch.manual_seed(run.seed)
     network = Network(run.timm_name, run.size, run.classes)
     if pretrained:
         network.load_pretrained(pretrained)
-    network.to(device.where).train()
-    optimiser = torch.optim.SGD(network.parameters(), run.lr, momentum=0.9, fused=True)
-    history = checkpoint.restore(network, optimiser) if checkpoint else []
-    if history:
+    steps = steps_per_epoch(run, source_sizes(run, copies))
+    method = METHODS[run.rule](run, network.to(device.where), device.autocast, steps * run.epochs)
+    past = checkpoint.restore(method) if checkpoint else Past()
+    if history := past.history:
         say(f"{label}: resuming after epoch {len(history)}")
 
-    epochs, steps = range(len(history), run.epochs), steps_per_epoch(run, len(copies[0]))
-    stream = tracked(batches(run, copies, epochs, device), len(epochs) * steps, f"{label} steps")
+    epochs = range(len(history), run.epochs)
+    stream = batches(run, copies, epochs, device, sketches)
+    stream = tracked(stream, len(epochs) * steps, f"{label} steps")
     for epoch in epochs:
         start = time.monotonic()
-        # Seeding each epoch afresh spares the checkpoint any generator's state.
-        torch.manual_seed(int(np.random.default_rng([run.seed, epoch]).integers(2**63)))
-        optimiser.param_groups[0]["lr"] = run.rate(epoch)
-        total = torch.zeros((), device=device.where)
-        for pictures, labels in islice(stream, steps):
-            optimiser.zero_grad()
-            with device.autocast():
-                loss = shape_bias.loss(network, pictures, labels, run.shape_weight)
-            loss.backward()
-            optimiser.step()
-            total += loss.detach()
-            # Looking would stall a GPU, so there a divergence shows at the epoch's end.
-            if not device.is_gpu and not total.isfinite():
-                break
-        # A gradient that is not finite leaves weights that are not.
-        state = [total, *network.state_dict().values()]
-        if not torch.stack([tensor.isfinite().all() for tensor in state]).all():
+        if not (measured := _epoch(method, islice(stream, steps), epoch, steps)):
             say(f"{label}: diverged in epoch {epoch + 1}")
             return Outcome(None, history)
-        history.append({"loss": total.item() / steps, "seconds": time.monotonic() - start})
+        if judge:
+            measured["validation"] = judge(network.eval())
+            if measured["validation"] > max((e["validation"] for e in history), default=-math.inf):
+                past.best = {name: each.clone() for name, each in network.state_dict().items()}
+        history.append(measured | {"seconds": time.monotonic() - start})
         if checkpoint and len(history) < run.epochs:
-            checkpoint.save_if_due(network, optimiser, history)
+            checkpoint.save_if_due(method, past)
+    if past.best:
+        network.load_state_dict(past.best)
     return Outcome(network.eval(), history)
+
+
+def _epoch(
+    method: Method, stream: Iterable[tuple[Tensor, Tensor]], epoch: int, steps: int
+) -> dict[str, float] | None:
+    """The mean of what its steps measured; None if it diverged."""
+    run, totals = method.train().run, Measures()
+    # Seeding each epoch afresh spares the checkpoint any generator's state.
+    torch.manual_seed(int(np.random.default_rng([run.seed, epoch]).integers(2**63)))
+    method.optimiser.param_groups[0]["lr"] = run.rate(epoch)
+    for step, (pictures, labels) in enumerate(stream, start=epoch * steps):
+        method.optimiser.zero_grad()
+        for name, value in method.backward(pictures, labels, step).items():
+            totals[name] = totals.get(name, 0) + value.detach()
+        method.optimiser.step()
+        # Looking would stall a GPU, so there a divergence shows at the epoch's end.
+        if pictures.is_cpu and not totals["loss"].isfinite():
+            break
+    # A gradient that is not finite leaves weights that are not.
+    state = [totals["loss"], *method.network.state_dict().values()]
+    if not torch.stack([tensor.isfinite().all() for tensor in state]).all():
+        return None
+    return {name: total.item() / steps for name, total in totals.items()}

@@ -19,7 +19,8 @@ from shiftcraft.data.locate import is_archive
 from shiftcraft.errors import ShiftcraftError, listing, suggestion
 from shiftcraft.progress import say, tracked
 from shiftcraft.selection.scores import percent
-from shiftcraft.study.choices import GROUPS, VARIANTS
+from shiftcraft.study.choices import GROUPS
+from shiftcraft.study.variants import variant
 from shiftcraft.use.classifier import Classifier
 from shiftcraft.use.copies import with_shifted_copies
 from shiftcraft.use.subjects import Transform, answers, evaluating, input_size
@@ -116,8 +117,14 @@ def _by_name(
 
 def _unseen_groups(models: dict[str, nn.Module], trained_with: Sequence[str] | None) -> list[str]:
     for name, model in models.items():
-        is_ours = isinstance(model, Classifier) and trained_with is None
-        if is_ours and VARIANTS[model.description["variant"]].trains_with_shifts:  # type: ignore[index]
+        if not isinstance(model, Classifier) or trained_with is not None:
+            continue
+        if "jitter" in (own := variant(model.description["variant"])).views:
+            raise ShiftcraftError(
+                f"{name} trained with colour jitter, which would overrate it; "
+                "set trained-with to color and contrast"
+            )
+        if own.trains_with_shifts:
             raise ShiftcraftError(
                 f"{name} trained with these very shifts, which would overrate it. Its own V_A "
                 "is `augmented` in model.json; to score it anyway, set trained-with to 'none'"

@@ -16,13 +16,13 @@ from torch import Tensor, nn
 from shiftcraft.data.images import as_rgb, evaluation_view, fitted, read_image
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json
+from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network
 from shiftcraft.selection.fusion import combine
 from shiftcraft.shapes.views import picture
 from shiftcraft.study.store import FORMAT, SHAPE_NETWORK
 from shiftcraft.training.devices import Device
 from shiftcraft.training.predict import logits
-from shiftcraft.training.run import Run
 
 Picture = str | PathLike[str] | Image.Image | np.ndarray
 

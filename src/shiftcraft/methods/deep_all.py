@@ -1,0 +1,15 @@
+"""Deep-All: every part's gradient counts."""
+
+import torch
+from torch import Tensor
+
+from shiftcraft.methods.method import Measures, Method
+
+
+class DeepAll(Method):
+    def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
+        parts, losses = self.parts(pictures, labels), []
+        for part in parts:
+            losses.append(loss := self.loss(part))
+            (loss / len(parts)).backward()
+        return {"loss": torch.stack(losses).mean()}

@@ -19,37 +19,36 @@ def vote(gradients: Tensor, tau: int) -> Tensor:
         raise ValueError("vote takes an L x K tensor; torch.stack makes one of L flat gradients")
     if tau not in range(1, len(gradients) + 1):
         raise ValueError(f"tau must be a whole number from 1 to L = {len(gradients)}, not {tau}")
-    tally = Tally(gradients[0], len(gradients))
+    tally = Tally(gradients[0])
     for gradient in gradients.detach():
         tally.add(gradient)
-    return tally.result(int(tau))[0]
+    return tally.result(tau)[0]
 
 
 class Tally:
-    """For gradients that are shaped `like` this tensor. Memory does not grow with the voters."""
+    """For gradients that are shaped `like` this tensor. Memory does not grow with their number."""
 
-    def __init__(self, like: Tensor, voters: int) -> None:
-        counter = torch.uint8 if voters < 256 else torch.int32
-        self._sums = torch.zeros_like(like), torch.zeros_like(like)
-        self._votes = torch.zeros_like(like, dtype=counter), torch.zeros_like(like, dtype=counter)
+    def __init__(self, like: Tensor) -> None:
+        self._sums = [torch.zeros_like(like) for _ in range(2)]
+        # A CPU compares and counts floats four times as fast as it makes and mixes booleans.
+        self._votes = [torch.zeros_like(like, dtype=torch.float32) for _ in range(2)]
 
     def add(self, gradient: Tensor) -> None:
         for own, up, down, ups, downs in _pieces(gradient, *self._sums, *self._votes):
-            up += own.clamp(min=0)
-            down += own.clamp(max=0)
-            ups += (own > 0).view(torch.uint8)
-            downs += (own < 0).view(torch.uint8)
+            up += (rising := own.clamp(min=0))
+            ups += rising.sign_()
+            down += (falling := own.clamp(max=0))
+            downs -= falling.sign_()
 
     def result(self, tau: int) -> tuple[Tensor, Tensor]:
-        """The voted gradient, and where a side won. This uses the tally up."""
-        kept = torch.empty_like(self._votes[0], dtype=torch.bool)
-        for won, up, down, ups, downs in _pieces(kept, *self._sums, *self._votes):
-            rises = ups >= tau
-            falls = (downs >= tau) & ~rises
+        """The voted gradient, and 1 where a side won, else 0. This uses the tally up."""
+        for up, down, ups, downs in _pieces(*self._sums, *self._votes):
+            rises = ups.ge_(tau)
+            falls = downs.ge_(tau).gt_(rises)
             # Unlike a choice, a product passes on a NaN, by which divergence shows.
             up.mul_(rises).addcmul_(down, falls)
-            torch.bitwise_or(rises, falls, out=won)
-        return self._sums[0], kept
+            rises += falls
+        return self._sums[0], self._votes[0]
 
 
 def _pieces(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:

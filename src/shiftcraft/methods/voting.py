@@ -12,13 +12,13 @@ class Voting(Method):
 
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         parts, losses = self.parts(pictures, labels), []
-        tallies = [Tally(weight, len(parts)) for weight in self.weights]
+        tallies = list(map(Tally, self.weights))
         for part in parts:
             losses.append(loss := self.loss(part))
             for tally, gradient in zip(tallies, self.gradient(loss / len(parts)), strict=True):
                 tally.add(gradient)
         results = [tally.result(self.run.tau or len(parts)) for tally in tallies]
-        kept = torch.stack([won.count_nonzero() for _, won in results]).sum()
+        kept = torch.stack([won.sum() for _, won in results]).sum()
         self.settle_conflicts(results, kept)
         for weight, (gradient, _) in zip(self.weights, results, strict=True):
             weight.grad = gradient
@@ -33,4 +33,4 @@ class AgrRand(Voting):
     def settle_conflicts(self, results: list[tuple[Tensor, Tensor]], kept: Tensor) -> None:
         scale = sum(gradient.abs().sum() for gradient, _ in results) / kept.clamp(min=1)
         for gradient, won in results:
-            gradient.addcmul_(scale * torch.randn_like(gradient), ~won)
+            gradient.addcmul_(scale * torch.randn_like(gradient), 1 - won)

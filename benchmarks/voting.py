@@ -11,7 +11,7 @@ from dataclasses import replace
 import torch
 
 from shiftcraft import vote
-from shiftcraft.methods.rules import METHODS
+from shiftcraft.methods.lookup import METHODS
 from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network
 from shiftcraft.study.choices import backbone

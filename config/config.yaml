@@ -18,6 +18,8 @@ store_dir: store
 # variants: [I, IS, Ihat, IhatS]  # S adds BTEs; hat adds shifts, and two fold runs to each run;
 #                                 # `all` adds S, ISsob, ISx2 and IhatBTE; docs/voting.md has
 #                                 # the rules, such as SGGV and "Agr-Sum:image+edge"
+# methods: {MixStyle: file.py}    # your own, which join the variants; see docs/methods.md, which
+#                                 # also has SelfReg, SagNet, L2D, ACVC and RandConv
 # lrs: [0.003, 0.01, 0.03]        # widen it when the table says that a rate is at its edge
 # seeds: [0]                      # one seed's noise is about a point
 # size: 96                        # pixels; the cost grows with its square
@@ -33,6 +35,7 @@ store_dir: store
 # flip: true                      # turn off where a mirror image has another label
 # min_component: 0                # drop edges of fewer pixels
 # skip_groups: []                 # shifts that would change the label, such as [color]
+# shift_groups: {glare: file.py}  # your own, after the ten
 # folds: 2                        # more folds train on more groups each, for one more run each
 # weights: {resnet18: file}       # start from a local file instead of Hugging Face
 
@@ -46,7 +49,7 @@ store_dir: store
 # crop: true                      # a random crop of each training image, and not its centre
 
 ## The data.
-# source: null                    # another domain than the dataset's own, several, or all in turn
+# source: null                    # another domain than the dataset's own; several, or all, in turn
 # targets: null                   # some of the other domains, such as those that you have
 # leave_one_out: false            # train on all domains but one, for each domain or each target
 # compare: [pacs, mini_domainnet, nico, digits, camelyon17]  # the datasets of results/all/
@@ -58,6 +61,7 @@ store_dir: store
 # skip_unreadable: false          # leave broken images out instead of stopping
 # datasets:                       # your own, or changes to those in datasets/
 #   mine: {source: photos, targets: [sketches], paths: {photos: a/folder, sketches: b.zip}}
+#                                 # here, a list as the source is trained on together
 
 ## The machine.
 # device: auto                    # cpu or cuda

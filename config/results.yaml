@@ -3,8 +3,12 @@ table1: {variants: all}
 table2: {variants: [I, IhatS]}
 table3: {variants: [I, IhatS], source: all}
 table5: &five_lambdas {variants: [IS], lambdas: [0, 0.25, 0.5, 0.75, 1]}
+figure5:
+  variants: [I, IhatS, SelfReg, SagNet, L2D, ACVC, RandConv]
+  ws: [0.75]
+  compare: [pacs, mini_domainnet]
 figure7: *five_lambdas
-figure8: {variants: [IS], lambdas: [0.0625, 0.25, 0.5, 1], targets: [shape, texture]}
+figure8: {variants: [IS, ISl2d], lambdas: [0.0625, 0.25, 0.5, 1], targets: [shape, texture]}
 
 leave_one_out: &each_domain {leave_one_out: true, compare: [pacs, vlcs, office_home]}
 # The second paper's. `shape` is the setting shape_view: edges, or sketches on PACS at `paper`.

@@ -19,7 +19,7 @@ from shiftcraft.jobs.results import read_logits
 from shiftcraft.selection.fusion import combine
 from shiftcraft.study import inputs
 from shiftcraft.study.results import RESULTS
-from shiftcraft.study.variants import VARIANTS
+from shiftcraft.study.variants import EIGHT
 from shiftcraft.sweep.clean import clean
 from shiftcraft.sweep.status import status
 from tests.pictures import write_domain
@@ -59,7 +59,7 @@ def test_each_table_names_its_budget_and_targets_in_three_formats(everything, nu
 
 def test_table1_shows_the_candidates_at_the_rates_that_va_picks(everything):
     candidates, table = everything.table("candidates"), everything.table("table1")
-    assert set(table["variant"]) == set(VARIANTS)
+    assert set(table["variant"]) == set(EIGHT)
     for row in table.itertuples():
         own = candidates[(candidates["variant"] == row.variant) & (candidates["w"] == row.w)]
         best = own.loc[own["augmented"].idxmax()]

@@ -14,9 +14,9 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 import shiftcraft
-from shiftcraft.methods import irm, mixup, tally
-from shiftcraft.methods.pcgrad import project
-from shiftcraft.methods.rules import METHODS
+from shiftcraft.methods.lookup import METHODS
+from shiftcraft.methods.rules import irm, mixup, tally
+from shiftcraft.methods.rules.pcgrad import project
 from shiftcraft.methods.run import Run
 from shiftcraft.training.devices import Device
 
@@ -88,7 +88,7 @@ def combined(rule, gradients, **changes):
     """What a step makes of these gradients, times their number, and what it measures."""
     network = nn.Linear(gradients.shape[1], 1, bias=False)
     own = method(rule, network, len(gradients), **changes)
-    own.loss = lambda part: len(gradients) * network(part.pictures).sum()
+    own.part_loss = lambda part: len(gradients) * network(part.pictures).sum()
     measures = own.backward(gradients, torch.zeros(len(gradients)), 0)
     return network.weight.grad[0], measures
 

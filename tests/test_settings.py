@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -56,9 +57,9 @@ def test_every_result_has_valid_settings_on_every_dataset(budget):
     configuration = Configuration(ROOT / "config", {"budget": budget})
     for result in RESULTS.keys() - {"figure8"}:
         studies = configuration.studies("all", result)
-        if not (leaves_out := studies[0].settings.leave_one_out):
+        assert {study.name for study in studies} == set(studies[0].settings.compare)
+        if not studies[0].settings.leave_one_out:
             studies += configuration.studies("imagenet16", result)
-        assert len({study.name for study in studies}) == (3 if leaves_out else 6)
         assert not any(study.overrides for study in studies)
 
 
@@ -126,7 +127,11 @@ def test_the_config_file_explains_every_setting():
 def test_folds_are_balanced_and_hold_each_group_once(groups, data):
     cut = folds(tuple(groups), data.draw(st.integers(2, len(groups))))
     assert [group for fold in cut for group in fold] == groups
-    assert max(map(len, cut)) - min(map(len, cut)) <= 1
+    assert all(cut)
+    if ("color", "contrast") not in pairwise(groups):
+        assert max(map(len, cut)) - min(map(len, cut)) <= 1
+    elif len(cut) == 2 < len(groups):
+        assert any({"color", "contrast"} <= set(fold) for fold in cut)
 
 
 @given(

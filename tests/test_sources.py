@@ -81,6 +81,7 @@ def test_sggv_alone_has_the_usual_views_and_loses_jitter_where_colour_is_the_lab
         ({"variants": ["SGGV:image+edges"]}, "did you mean 'edge'"),
         ({"variants": ["Agr-Sum-2"]}, "only SGGV takes a tau"),
         ({"variants": ["SGGV-4"]}, "give it 3 gradients; lower its tau"),
+        ({"variants": ["Mixup"]}, "nothing to combine"),
         ({"leave_one_out": True, "source": "photo"}, "takes no source"),
         ({"leave_one_out": True, "targets": []}, "name some of photo"),
     ],
@@ -180,6 +181,36 @@ def test_an_image_that_one_source_trains_on_validates_for_no_other(several):
         images = read_json(several.store.open(record["id"]) / "manifest.json")["images"]
         seen[record["label"].rpartition("-")[2]].update(image["sha256"] for image in images)
     assert seen["val"] and not seen["val"] & seen["train"]
+    shutil.rmtree(several.data)
+    assert not several.build("report", **SEVERAL | {"variants": ["Deep-All"]})
+
+
+def test_a_datasets_own_settings_override_the_budgets_for_several_sources():
+    own = {"source": ["a", "b"], "settings": {"lrs": [0.001], "variants": ["SGGV:unpaired"]}}
+    settings = studies("own", datasets={"own": own})[0].settings
+    assert (settings.lrs, settings.optimiser) == ([0.001], "adam")
+    assert settings.variants == ["SGGV:image+edge+jitter:unpaired"]
+
+
+@pytest.mark.parametrize("skipped", GROUPS[5:])
+def test_jitter_has_an_unseen_fold_whichever_group_is_skipped(skipped):
+    assert studies(skip_groups=[skipped])[0].settings.fold_groups[0] == GROUPS[:5]
+
+
+def test_datasets_with_other_shape_views_each_get_their_own_rows(several):
+    paths = {name: str(several.data / name) for name in DOMAINS[:2]}
+    datasets = {
+        view: {"source": list(paths), "paths": paths, "settings": {"shape_view": view}}
+        for view in ("edge", "bte")
+    }
+    settings = {"datasets": datasets, "compare": list(datasets), "variants": ["SGGV:image+shape"]}
+    several.build("leave_one_out", "all", **settings, epoch_steps=1, epochs=1, lrs=0.0005)
+    table = pd.read_csv(several.folder / "results/all/leave_one_out.csv")
+    assert table.dropna(subset="accuracy")["method"].tolist() == [
+        f"SGGV:image+{v}" for v in datasets
+    ]
+    with pytest.raises(ShiftcraftError, match="remove leave_one_out=false"):
+        several.build("leave_one_out", **SEVERAL, leave_one_out=False)
 
 
 def test_a_sketch_study_asks_for_its_weights_and_draws_each_image_once(several, monkeypatch):

@@ -1,5 +1,7 @@
 """The tables' arithmetic and typesetting, on candidates written by hand."""
 
+from collections import defaultdict
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -17,7 +19,7 @@ COLUMNS = ["variant", "w", "lr", "lambda", "seed", "standard", "augmented", "ora
 
 
 def candidates(*rows, targets=("art_painting", "cartoon", "sketch")):
-    table = pd.DataFrame(rows, columns=COLUMNS).assign(**PACS)
+    table = pd.DataFrame(rows, columns=COLUMNS).assign(**PACS, augmented_no_tcv=99)
     return table.assign(**dict.fromkeys(targets, table["oracle"]))
 
 
@@ -29,8 +31,12 @@ TWO_METHODS = [
 ]
 
 
+def asked(*methods):
+    return defaultdict(lambda: methods), defaultdict(lambda: [0.1])
+
+
 def test_published_values_keep_to_their_own_columns():
-    table = comparisons.by_target("table2", candidates(*TWO_METHODS), [], [0.1]).set_index("method")
+    table = comparisons.by_target("table2", candidates(*TWO_METHODS), *asked()).set_index("method")
     columns = ["accuracy", "paper_accuracy", "selected"]
     assert table.loc["I w=1", columns].tolist() == [32, 38.9, ""]
     assert table.loc["IhatS w=0.75", columns].tolist() == [50, 65.85, "yes"]
@@ -42,25 +48,25 @@ def test_published_values_keep_to_their_own_columns():
 
 def test_the_papers_mean_is_left_out_beside_a_mean_over_other_targets():
     some = candidates(*TWO_METHODS, targets=["sketch"])
-    table = comparisons.by_target("table1", some, [("S", 0)], [0.1]).set_index("method")
+    table = comparisons.by_target("table1", some, *asked(("S", 0))).set_index("method")
     assert table.loc["I w=1", ["paper_backbone", "paper_sketch"]].tolist() == ["caffenet", 38.8]
     assert table.loc["S w=0", "note"] == "diverged for some seed"
     assert "paper_accuracy" not in [*table, *table4(some)]
-    assert "paper_photo" not in comparisons.by_source(some, [], [0.1])
-    assert comparisons.by_source(candidates(*TWO_METHODS), [], [0.1])["paper_photo"][0] == 38.9
+    assert "paper_photo" not in comparisons.by_source(some, *asked())
+    assert comparisons.by_source(candidates(*TWO_METHODS), *asked())["paper_photo"][0] == 38.9
 
 
 def test_the_published_rows_agree_with_their_own_means_and_gains():
     for name in ("table1", "table2", "table3"):
-        for block in _paper()[name]:
+        for block in _paper("published")[name]:
             for *domains, mean in block["rows"].values():
                 assert None in domains or sum(domains) / len(domains) == pytest.approx(
                     mean, abs=0.06
                 )
-    for block in _paper()["table4"]:
+    for block in _paper("published")["table4"]:
         _, standard, augmented, gain = (row[0] for row in block["rows"].values())
         assert augmented - standard == pytest.approx(gain)
-    for block in _paper()["table5"]:
+    for block in _paper("published")["table5"]:
         for standard, augmented, _, gain in block["rows"].values():
             assert standard is None or augmented - standard == pytest.approx(gain, abs=0.11)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from shiftcraft.data.pack import Pack, encode_exactly, write_pack
 from shiftcraft.methods import shape_bias
-from shiftcraft.methods.method import Method
+from shiftcraft.methods.rules.parts import Rule
 from shiftcraft.methods.run import Run
 from shiftcraft.study.variants import RULES
 from shiftcraft.training.batches import batches
@@ -180,7 +180,7 @@ def test_views_show_the_same_images_only_if_paired_and_each_has_its_label(tmp_pa
     packs = [numbered(tmp_path / str(mark), 40, mark) for mark in range(4)]
     run = replace(SEVERAL, views=("image", "sketch"), rule="SGGV", paired=paired, batch_size=8)
     pictures, labels = next(batches(run, packs[:2], range(1), CPU, sketches=packs[2:]))
-    parts = Method(run, torch.nn.Linear(1, 1), CPU.autocast, 1).parts(pictures, labels)
+    parts = Rule(run, torch.nn.Linear(1, 1), CPU.autocast, 1).parts(pictures, labels)
     assert [part.pictures[:, 0, 0, 1].tolist() for part in parts] == [[m] * 8 for m in range(4)]
     rows = [part.pictures[:, 0, 0, 0].long() for part in parts]
     assert all(torch.equal(own % 2, part.labels) for own, part in zip(rows, parts, strict=True))

@@ -3,6 +3,10 @@ source: real
 targets: [clipart, painting, sketch]
 counts: {real: 65609, clipart: 18703, painting: 31202, sketch: 24492}
 
+settings:
+  results:
+    # The paper's authors ran these rivals themselves.
+    table2: {variants: [I, IhatS, SelfReg, SagNet, L2D, ACVC]}
 budgets:
   quick: {images_per_class: 20}
   standard: {images_per_class: 100, epochs: 10, seeds: [0]}
@@ -12,6 +16,7 @@ budgets:
     seeds: [0, 1, 2]
     results:
       table2: &resnet18 {backbones: [resnet18]}
+      figure5: *resnet18
       figure11: *resnet18
 
 domains:

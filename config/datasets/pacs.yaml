@@ -20,6 +20,7 @@ budgets:
           15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
         ]
       table3: &resnet18 {backbones: [resnet18]}
+      figure5: *resnet18
       figure6: *resnet18
       figure11: *resnet18
       figure12: *resnet18

@@ -4,19 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shiftcraft.methods.tally import vote
+    from shiftcraft.methods.method import Method
+    from shiftcraft.methods.rules.tally import vote
     from shiftcraft.shapes.edges import bte
     from shiftcraft.use.audit import audit
     from shiftcraft.use.classifier import load
 
-__all__ = ["audit", "bte", "load", "vote"]
+__all__ = ["Method", "audit", "bte", "load", "vote"]
 
 # Imported on first use: planning a study must not wait for torch or Numba.
 _HOMES = {
+    "Method": "methods.method",
     "audit": "use.audit",
     "bte": "shapes.edges",
     "load": "use.classifier",
-    "vote": "methods.tally",
+    "vote": "methods.rules.tally",
 }
 
 

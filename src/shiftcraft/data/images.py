@@ -89,17 +89,25 @@ def evaluation_view(image: np.ndarray, size: int) -> np.ndarray:
 
 
 def training_view(
-    image: np.ndarray, size: int, flip: bool, rng: np.random.Generator, crop: bool = True
+    image: np.ndarray,
+    size: int,
+    flip: bool,
+    rng: np.random.Generator,
+    crop: bool = True,
+    least_area: float = 0.8,
 ) -> np.ndarray:
-    """A random resized crop, of area 0.8..1 and ratio 3/4..4/3, mirrored half of the time."""
-    view = resize(_random_crop(image, rng), (size, size)) if crop else evaluation_view(image, size)
+    """A random resized crop of ratio 3/4..4/3, or else the centre, mirrored half of the time."""
+    if crop:
+        view = resize(_random_crop(image, rng, least_area), (size, size))
+    else:
+        view = evaluation_view(image, size)
     return cv2.flip(view, 1) if flip and rng.random() < 0.5 else view
 
 
-def _random_crop(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _random_crop(image: np.ndarray, rng: np.random.Generator, least_area: float) -> np.ndarray:
     height, width = image.shape[:2]
     for _ in range(10):
-        area, ratio = height * width * rng.uniform(0.8, 1), (4 / 3) ** rng.uniform(-1, 1)
+        area, ratio = height * width * rng.uniform(least_area, 1), (4 / 3) ** rng.uniform(-1, 1)
         rows, columns = round((area / ratio) ** 0.5), round((area * ratio) ** 0.5)
         if rows <= height and columns <= width:
             top, left = rng.integers(height - rows + 1), rng.integers(width - columns + 1)

@@ -7,6 +7,7 @@ from pathlib import Path
 from shiftcraft.data.domains import BadData, DomainReader, lookalikes
 from shiftcraft.data.layouts import Listing, list_domain
 from shiftcraft.data.locate import NoRawData, only_domain_folder, origin
+from shiftcraft.data.overlaps import apart
 from shiftcraft.data.published import PublishedDomain
 from shiftcraft.data.splits import official_entries
 from shiftcraft.errors import ShiftcraftError, listing
@@ -38,8 +39,21 @@ class Survey:
         self.unpacked: set[str] = set()
 
     def domain(self, name: str) -> Domain:
+        return self._beside_the_others(name, self._alone)
+
+    def last_seen(self, name: str) -> Domain:
+        """The domain without a look at its images."""
+        return self._beside_the_others(name, self._last_seen_alone)
+
+    def _beside_the_others(self, name: str, look_at: Callable[[str], Domain]) -> Domain:
+        if name not in (sources := self._study.dataset.sources) or len(sources) == 1:
+            return look_at(name)
+        folders = [self._store.local / SURVEYS, self._store.shared / SURVEYS]
+        return apart(name, {each: look_at(each) for each in sources}, folders)
+
+    def _alone(self, name: str) -> Domain:
         if name not in self._domains:
-            self._domains[name] = self._survey(name, self._imposed_classes(name, self.domain))
+            self._domains[name] = self._survey(name, self._imposed_classes(name, self._alone))
         return self._domains[name]
 
     def __len__(self) -> int:
@@ -59,13 +73,13 @@ class Survey:
         classes = set[str]()
         for name in sources:
             try:
-                classes.update(self.domain(name).classes)
+                classes.update(self._alone(name).classes)
             except BadData as bad:
                 problems, classes = problems + bad.problems, classes.union(bad.classes)
         if problems:
             imposed = sorted(classes)
         else:
-            imposed = all_classes(map(self.domain, sources))
+            imposed = all_classes(map(self._alone, sources))
             problems += lookalikes(imposed)
         for name in targets:
             try:
@@ -78,9 +92,8 @@ class Survey:
         if problems:
             raise BadData(problems, imposed)
 
-    def last_seen(self, name: str) -> Domain:
-        """The domain without a look at its images."""
-        classes = self._imposed_classes(name, self.last_seen)
+    def _last_seen_alone(self, name: str) -> Domain:
+        classes = self._imposed_classes(name, self._last_seen_alone)
         if domain := self._domains.get(name) or self._recorded(self._summary(name, classes)):
             return domain
         raise NeverSeen

@@ -26,6 +26,8 @@ def figure(task: Task) -> None:
     match name := task.params["name"]:
         case "figure1":
             drawn, numbers = figures.selection_shares(table4(all_candidates(task)))
+        case "figure5":
+            drawn, numbers = figures.rivals(all_candidates(task))
         case "figure7":
             sweeps = all_candidates(task), all_candidates(task, "lambdas")
             drawn, numbers = figures.tuning_shares(table5(*sweeps))

@@ -1,5 +1,7 @@
 """The stages that prepare images. Each imports what it alone needs, to start quickly."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,6 +13,8 @@ from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import read_json, sha256, write_json
 from shiftcraft.jobs.task import Facts, Task
 from shiftcraft.progress import tracked
+from shiftcraft.scripts import defined
+from shiftcraft.shifts.draws import shifted_by
 from shiftcraft.study.store import read_record
 
 # Each job has one core, and the same bytes must come out on any machine size.
@@ -77,12 +81,18 @@ def inventory(task: Task) -> None:
 
 
 def _render(task: Task, rows: range) -> None:
-    from shiftcraft.shifts.catalogue import shifted
-
-    originals = Pack(task.input("images"))
+    originals, shifted = Pack(task.input("images")), _shifter(task)
     copies = (shifted(originals[row], task.params["group"], task.params["seed"]) for row in rows)
     stream = tracked(copies, len(rows), f"rendering {task.recipe.label}")
     write_pack(task.out, map(encode_compactly, stream), originals.labels[rows])
+
+
+def _shifter(task: Task) -> Callable[[np.ndarray, str, int], np.ndarray]:
+    if "script" in task.params:
+        return partial(shifted_by, defined("shift", **task.context["script"]))
+    from shiftcraft.shifts.catalogue import shifted
+
+    return shifted
 
 
 def _join(folders: list[Path], out: Path) -> None:

@@ -15,6 +15,7 @@ from shiftcraft.jobs.task import Facts, Task
 from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network, pretrained_backbone, save_weights
 from shiftcraft.progress import tracked
+from shiftcraft.scripts import defined
 from shiftcraft.shapes.sketch import Sketcher
 from shiftcraft.shapes.views import picture
 from shiftcraft.study.store import LOGITS, WEIGHTS, read_record
@@ -51,6 +52,7 @@ def train(task: Task) -> Facts:
         label=task.recipe.label,
         sketches=list(map(Pack, task.inputs("sketches"))),
         judge=partial(_accuracy, judges, run, device) if judges else None,
+        kind=defined(run.method, **task.context["script"]) if run.method else None,
     )
     if network:
         save_weights(network, task.out / WEIGHTS)
@@ -83,7 +85,7 @@ def predict(task: Task) -> Facts:
 
 
 def trained_network(folder: Path, run: Run, device: Device) -> Network:
-    network = Network(run.timm_name, run.size, run.classes)
+    network = Network(*run.architecture)
     network.load_state_dict(load_file(folder / WEIGHTS))
     return network.to(device.where).eval()
 

@@ -36,7 +36,7 @@ def report(task: Task) -> None:
             break
     [winner] = found
     others = [method for method in ranking if method is not winner]
-    plain = [method for method in others if method.first["variant"] == "I"]
+    plain = [method for method in others if method.first["variant"] in ("I", "Deep-All")]
     own = table[(table["backbone"] == model["backbone"]) & (table["status"] == "ok")]
     scatters = ("standard", "augmented") if task.params["targets"] else ()
 

@@ -1,77 +1,104 @@
-"""What every method is to the training loop, and what those that take a batch apart share."""
+"""What a method is to the training loop. The rivals and a user's own derive from this."""
 
-from collections.abc import Callable
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from shiftcraft.data.images import training_view
+from shiftcraft.errors import ShiftcraftError
 from shiftcraft.methods.run import Run
+from shiftcraft.models.networks import Network
 
 # What a step reports. Each has a loss.
 Measures = dict[str, Tensor]
-
-
-class Part(NamedTuple):
-    """One view of one source's share of a batch."""
-
-    pictures: Tensor
-    labels: Tensor
-    is_first_view: bool
+Batch = tuple[Tensor, Tensor]
 
 
 class Method(nn.Module):
-    """Its state, which holds the network's, is what a checkpoint saves."""
+    """Plain training, until a subclass changes a part of it.
+
+    A checkpoint holds its weights, buffers and optimiser. Random draws belong to torch's global
+    generator, or in `pictures` to the one that is passed.
+    """
+
+    # Planning reads this from the file, with the other fields of `study.declarations.Declaration`.
+    overlaps: Sequence[str] = ()
 
     def __init__(
-        self, run: Run, network: nn.Module, autocast: Callable[[], torch.autocast], steps: int
+        self, run: Run, network: Network, autocast: Callable[[], torch.autocast], steps: int
     ) -> None:
         super().__init__()
-        self.run, self.network, self._autocast, self.steps = run, network, autocast, steps
-        self.weights = list(network.parameters())
-        self.optimiser = run.new_optimiser(self.weights)
+        self.run, self.network, self.autocast, self.steps = run, network, autocast, steps
         self._norms = {
             layer: layer.momentum
             for layer in network.modules()
             if isinstance(layer, nn.modules.batchnorm._BatchNorm)
         }
+        self.setup()
+
+    def setup(self) -> None:
+        """Add modules, buffers and hooks. The network has its pretrained weights by now."""
+
+    def allows(self, group: str) -> bool:
+        """Whether this run may do what resembles one of the shift groups in `overlaps`."""
+        if group not in self.overlaps:
+            raise ShiftcraftError(f"{type(self).__name__} asks about {group!r}; add it to overlaps")
+        return group in self.run.allowed
+
+    def pictures(self, image: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+        """What a batch holds of one image, as size x size x 3 uint8. Called from threads."""
+        return [training_view(image, self.run.size, self.run.flip, rng, self.run.crop)]
+
+    def loss(self, pictures: Tensor, labels: Tensor) -> Tensor:
+        """The pictures are all images' first ones, then all their second ones, and so on."""
+        return cross_entropy(self.logits(pictures), labels.repeat(len(pictures) // len(labels)))
 
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
-        """Leave the step's gradient in the weights. `step` counts from 0 to the run's `steps`."""
-        raise NotImplementedError
+        """Leave the gradient in the weights. `step` counts from 0 to the run's `steps`."""
+        (loss := self.loss(pictures, labels)).backward()
+        return {"loss": loss}
+
+    def new_optimiser(self) -> torch.optim.Optimizer:
+        return self.run.new_optimiser(self.weights)
+
+    def rate(self, step: int) -> float:
+        return self.run.rate(self.epoch(step))
+
+    def step(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.rate(step)
+        self.optimiser.zero_grad()
+        measures = self.backward(pictures, labels, step)
+        self.optimiser.step()
+        return measures
+
+    def finish(self, batches: Iterable[Batch]) -> None:
+        """Change the last epoch's network, with one more epoch of batches at hand."""
+
+    @cached_property
+    def weights(self) -> list[nn.Parameter]:
+        return [weight for weight in self.parameters() if weight.requires_grad]
+
+    @cached_property
+    def optimiser(self) -> torch.optim.Optimizer:
+        return self.new_optimiser()
+
+    def epoch(self, step: int) -> int:
+        return step * self.run.epochs // self.steps
+
+    def logits(self, pictures: Tensor, keeps_statistics: bool = True) -> Tensor:
+        for layer, momentum in self._norms.items():
+            layer.momentum = momentum if keeps_statistics else 0.0
+        with self.autocast():
+            return self.network(pictures).float()
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         for layer in self._norms:
             layer.train(mode and not self.run.freeze_norm)
         return self
-
-    def logits(self, pictures: Tensor, keeps_statistics: bool = True) -> Tensor:
-        for layer, momentum in self._norms.items():
-            layer.momentum = momentum if keeps_statistics else 0.0
-        with self._autocast():
-            return self.network(pictures).float()
-
-    def loss(self, part: Part) -> Tensor:
-        """Prediction sees the first view alone, so no other moves the batch-norm statistics."""
-        return cross_entropy(self.logits(part.pictures, part.is_first_view), part.labels)
-
-    def parts(self, pictures: Tensor, labels: Tensor) -> list[Part]:
-        views, sources = len(self.run.views), self.run.sources
-        labels = labels.repeat(len(pictures) // len(labels))
-        by_view = zip(pictures.chunk(views), labels.chunk(views), strict=True)
-        return [
-            Part(own[source::sources].contiguous(), truth[source::sources], view == 0)
-            for view, (own, truth) in enumerate(by_view)
-            for source in range(sources)
-        ]
-
-    def gradient(self, loss: Tensor) -> tuple[Tensor, ...]:
-        return torch.autograd.grad(loss, self.weights, materialize_grads=True)
-
-
-def random_ring(parts: list[Part]) -> list[tuple[Part, Part]]:
-    """Pairs in which each part is once the first and once the second."""
-    ring = [parts[index] for index in torch.randperm(len(parts))]
-    return list(zip(ring, [*ring[1:], ring[0]], strict=True))

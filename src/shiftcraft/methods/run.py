@@ -31,6 +31,15 @@ class Run:
     epoch_steps: int | None = None
     crop: bool = True
     freeze_norm: bool = False
+    # A method from a file: its name, the text's digest, and the shift groups that it may resemble.
+    method: str | None = None
+    script: str | None = None
+    allowed: Sequence[str] = ()
+    embedding: int | None = None
+
+    @property
+    def architecture(self) -> tuple[str | None, int, int, int | None]:
+        return self.timm_name, self.size, self.classes, self.embedding
 
     @property
     def tested_views(self) -> Sequence[str]:

@@ -4,14 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from shiftcraft.methods.method import Measures, Method
+from shiftcraft.methods.method import Method
 
 
 class ShapeBias(Method):
-    def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
+    def loss(self, pictures: Tensor, labels: Tensor) -> Tensor:
         # As one batch, the images and their edge maps share batch-norm statistics.
-        (value := loss(self.logits(pictures), labels, self.run.shape_weight)).backward()
-        return {"loss": value}
+        return loss(self.logits(pictures), labels, self.run.shape_weight)
 
 
 def loss(logits: Tensor, labels: Tensor, shape_weight: float) -> Tensor:

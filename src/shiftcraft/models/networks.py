@@ -1,5 +1,6 @@
 """Backbones, behind one interface: uint8 pictures in, logits out."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ class Network(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, timm_name: str | None, size: int, classes: int) -> None:
+    def __init__(
+        self, timm_name: str | None, size: int, classes: int, embedding: int | None = None
+    ) -> None:
         super().__init__()
         self.backbone: Any = (
             timm_model(timm_name, size, classes) if timm_name else _lenet(size, classes)
@@ -24,11 +27,42 @@ class Network(nn.Module):
         statistics = getattr(self.backbone, "pretrained_cfg", {"mean": [0.5] * 3, "std": [0.5] * 3})
         for name in ("mean", "std"):
             self.register_buffer(name, 255 * torch.tensor(statistics[name]).view(3, 1, 1))
+        if embedding:
+            plain = self.head
+            layers = nn.Linear(plain.in_features, embedding), nn.LeakyReLU()
+            self.backbone.set_submodule(
+                self._head_name, nn.Sequential(*layers, nn.Linear(embedding, classes))
+            )
         self.to(memory_format=torch.channels_last)
 
     def forward(self, pictures: Tensor) -> Tensor:
+        return self.backbone(self.normalised(pictures))
+
+    def normalised(self, pictures: Tensor) -> Tensor:
+        """As the backbone takes them: N x 3 x H x W."""
         # The permuted view is channels-last already, so nothing is reordered.
-        return self.backbone(pictures.permute(0, 3, 1, 2).float().sub_(self.mean).div_(self.std))
+        return (
+            pictures.permute(0, 3, 1, 2).to(torch.float32, copy=True).sub_(self.mean).div_(self.std)
+        )
+
+    @property
+    def head(self) -> Any:
+        """The backbone's last linear layer; with an embedding, the three that replace it."""
+        return self.backbone.get_submodule(self._head_name)
+
+    def features_and_logits(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """What goes into the head and what comes out, for normalised images."""
+        seen: list[Tensor] = []
+        with self.head.register_forward_pre_hook(lambda _, inputs: seen.extend(inputs)):
+            logits = self.backbone(images)
+        return seen[0].float(), logits.float()
+
+    @cached_property
+    def _head_name(self) -> str:
+        layers = [name for name, own in self.backbone.named_modules() if isinstance(own, nn.Linear)]
+        if not layers:
+            raise ShiftcraftError("this method needs a backbone that ends in a linear layer")
+        return layers[-1]
 
     def load_pretrained(self, file: Path) -> None:
         """Load all but the head, which keeps its seeded start."""
@@ -42,7 +76,12 @@ def save_weights(module: nn.Module, file: Path) -> None:
 def save_tensors(
     tensors: dict[str, Tensor], file: Path, notes: dict[str, str] | None = None
 ) -> None:
-    save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, file, notes)
+    save_file({name: _copied(tensor) for name, tensor in tensors.items()}, file, notes)
+
+
+def _copied(tensor: Tensor) -> Tensor:
+    """safetensors refuses a tensor that stands under two names, as a method's layers may."""
+    return tensor.to("cpu", memory_format=torch.contiguous_format, copy=True)
 
 
 def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Module:

@@ -22,21 +22,24 @@ from shiftcraft.reports.rows import (
 from shiftcraft.selection.choose import edge_note, ranked, tuned
 from shiftcraft.study.tuning import Method
 
+# By "<dataset> <backbone>".
+Methods = dict[str, list[Method]]
+# By dataset.
+Rates = dict[str, list[float]]
+
 # What a voting run tells of its gradients, where the candidates have it.
 MEASURES = ["kept", "kept_share"]
 
 
-def by_target(
-    name: str, candidates: pd.DataFrame, methods: list[Method], rates: list[float]
-) -> pd.DataFrame:
+def by_target(name: str, candidates: pd.DataFrame, methods: Methods, rates: Rates) -> pd.DataFrame:
     """Table 1, or with the paper's rivals Table 2."""
     rows = with_means(method_rows(candidates, methods, rates), ["method"])
-    leading = ["method", "variant", "w", "lr", "selected", "augmented"]
+    leading = ["method", "variant", "w", "lr", "selected", "augmented", "augmented_no_tcv"]
     columns = score_columns(leading, targets_of(candidates))
     return as_table(_beside_the_paper(name, rows, with_rivals=name == "table2"), columns)
 
 
-def by_source(candidates: pd.DataFrame, methods: list[Method], rates: list[float]) -> pd.DataFrame:
+def by_source(candidates: pd.DataFrame, methods: Methods, rates: Rates) -> pd.DataFrame:
     """Table 3."""
     alike = defaultdict[tuple[str, str], dict[str, Row]](dict)
     for row in with_means(method_rows(candidates, methods, rates), ["method"]):
@@ -61,23 +64,25 @@ def _across_sources(rows: dict[str, Row]) -> Row:
     return wide | {source: row.get("accuracy") for source, row in each.items()}
 
 
-def method_rows(candidates: pd.DataFrame, methods: list[Method], rates: list[float]) -> list[Row]:
+def method_rows(candidates: pd.DataFrame, methods: Methods, rates: Rates) -> list[Row]:
     """A row for each method that was asked for or scored."""
     rows = []
     for labels, own in studies(candidates):
         usable = tuned(own, "augmented")
         best = None if usable.empty else tuple(ranked(own, "augmented").iloc[0][["variant", "w"]])
         scored = zip(own["variant"], own["w"], strict=True)
-        for variant, w in dict.fromkeys([*map(tuple, methods), *scored]):
+        for variant, w in dict.fromkeys(
+            [*map(tuple, methods["{dataset} {backbone}".format(**labels)]), *scored]
+        ):
             row = labels | {"method": method_name(variant, w), "variant": variant, "w": w}
             chosen = usable[(usable["variant"] == variant) & (usable["w"] == w)].set_index("seed")
             if chosen.empty:
                 rows.append(row | {"note": "diverged for some seed"})
                 continue
-            row |= {"lr": rates_of(chosen), "note": edge_note(chosen, rates)}
+            row |= {"lr": rates_of(chosen), "note": edge_note(chosen, rates[labels["dataset"]])}
             row |= {
                 "selected": "yes" * ((variant, w) == best),
-                "augmented": chosen["augmented"].mean(),
+                **chosen[["augmented", "augmented_no_tcv"]].mean().to_dict(),
             }
             row |= {name: chosen[name] for name in (*targets_of(own), *chosen.filter(MEASURES))}
             rows.append(row | {"accuracy": chosen["oracle"]})

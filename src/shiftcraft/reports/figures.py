@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shiftcraft.reports.rows import LABELS, MEAN, STUDY, Row, studies
-from shiftcraft.reports.style import COLOURS, SCORE_NAMES, against_targets, plain
+from shiftcraft.reports.style import COLOURS, SCORE_NAMES, against_targets, colour, plain
+from shiftcraft.selection.choose import winners
 from shiftcraft.study.results import USUAL_W
 
 Drawn = tuple[Figure, pd.DataFrame]
@@ -57,21 +59,50 @@ def correlations(title: str, candidates: pd.DataFrame, validations: list[str]) -
     return _finished(figure, title, candidates), pd.DataFrame(rows)
 
 
+def rivals(candidates: pd.DataFrame) -> Drawn:
+    """Figure 5. A star marks each candidate that a validation set picks."""
+    figure, rows = Figure(layout="constrained"), []
+    validations = ["standard", "augmented_no_tcv", "augmented"]
+    for labels, own, [*panels, bars] in _panels(figure, candidates, 4, alike=False):
+        usable = own[own["status"] == "ok"]
+        for axes, validation in zip(panels, validations, strict=True):
+            rho, best = against_targets(axes, usable, validation), winners(own, validation)
+            axes.scatter(
+                best[validation], best["oracle"], 220, "none", marker="*", edgecolors="black"
+            )
+            picked = {
+                "variant": " ".join(best["variant"].unique()),
+                "accuracy": best["oracle"].mean(),
+            }
+            rows.append(labels | {"validation": validation, "rho": rho} | picked)
+            drawn = bars.bar(
+                SCORE_NAMES[validation], picked["accuracy"], color=colour(best["variant"].iloc[0])
+            )
+            bars.bar_label(
+                drawn, [f"{fill(picked['variant'], 12)}\n{picked['accuracy']:.1f}"], fontsize=8
+            )
+        plain(bars, "selected by", "accuracy on the targets (%)").margins(y=0.2)
+    return _finished(figure, "Figure 5. Choosing among methods", candidates), pd.DataFrame(rows)
+
+
 def cue_conflict(sweep: pd.DataFrame) -> Drawn:
     """Figure 8."""
     figure, tables = Figure(layout="constrained"), []
     for labels, own, panels in _panels(figure, sweep, 2):
-        means = own.groupby(["w", "lambda"], as_index=False).agg(
+        means = own.groupby(["variant", "w", "lambda"], as_index=False).agg(
             shape=("shape", "mean"), texture=("texture", "mean"), seeds=("shape", "count")
         )
         for axes, cue in zip(panels, ("shape", "texture"), strict=True):
             plain(axes, "lambda", f"accuracy by {cue} (%)")
-            for w, curve in means.groupby("w"):
-                colour = colormaps["viridis"](0.9 * curve["w"].iloc[0])
-                axes.plot(curve["lambda"], curve[cue], "o-", color=colour, label=f"w = {w:g}")
+            for (name, w), curve in means.groupby(["variant", "w"]):
+                shade = colormaps["viridis"](0.9 * curve["w"].iloc[0])
+                line = "o-" if name == "IS" else "^--"
+                axes.plot(
+                    curve["lambda"], curve[cue], line, color=shade, label=f"{name}, w = {w:g}"
+                )
         bias = 100 * means["shape"] / (means["shape"] + means["texture"])
         tables.append(means.assign(shape_bias=bias, **labels)[[*labels, *means, "shape_bias"]])
-    return _finished(figure, "Figure 8. Shape and texture bias of IS", sweep), pd.concat(tables)
+    return _finished(figure, "Figure 8. Shape and texture bias", sweep), pd.concat(tables)
 
 
 def time_and_accuracy(candidates: pd.DataFrame) -> Drawn:
@@ -133,12 +164,13 @@ def _bars(axes: Axes, shares: pd.DataFrame) -> None:
 
 
 def _panels(
-    figure: Figure, candidates: pd.DataFrame, columns: int
+    figure: Figure, candidates: pd.DataFrame, columns: int, alike: bool = True
 ) -> Iterator[tuple[Row, pd.DataFrame, list[Axes]]]:
     """A row of panels for each dataset, backbone and source."""
     found = list(studies(candidates))
     figure.set_size_inches(PANEL[0] * columns + 1.2, PANEL[1] * len(found) + 0.7)
-    grid = figure.subplots(len(found), columns, sharex="row", sharey="row", squeeze=False)
+    shared: Any = "row" if alike else False
+    grid = figure.subplots(len(found), columns, sharex=shared, sharey=shared, squeeze=False)
     for (labels, own), panels in zip(found, grid, strict=True):
         yield {key: labels[key] for key in LABELS}, own, list(panels)
         study = "{dataset} from {source}, {backbone}".format(**labels)

@@ -4,16 +4,12 @@ from collections import defaultdict
 
 import pandas as pd
 
-from shiftcraft.reports.comparisons import method_rows, score_columns
+from shiftcraft.reports.comparisons import Methods, Rates, method_rows, score_columns
 from shiftcraft.reports.published import published_left_out
-from shiftcraft.reports.rows import Row, as_table, targets_of
-from shiftcraft.study.tuning import Method
-from shiftcraft.study.variants import variant
+from shiftcraft.reports.rows import Row, as_table, std_of, targets_of
 
 
-def left_out(
-    name: str, candidates: pd.DataFrame, methods: list[Method], rates: list[float]
-) -> pd.DataFrame:
+def left_out(name: str, candidates: pd.DataFrame, methods: Methods, rates: Rates) -> pd.DataFrame:
     """Table 3 holds the share of gradient entries kept, and the others the accuracy."""
     shown = "kept_share" if name == "voting_table3" else "accuracy"
     alike = defaultdict(list)
@@ -24,13 +20,14 @@ def left_out(
     columns = score_columns(["method", "lr", "augmented", "selected_for"], targets_of(candidates))
     table = as_table(rows, [*columns, "updated_least", "updated_most"])
     table = table.drop(columns=[] if name == "voting_table4" else ["updated_least", "updated_most"])
-    return table.rename(columns={"accuracy": shown, "paper_accuracy": f"paper_{shown}"})
+    return table.rename(
+        columns={"accuracy": shown, "std": std_of(shown), "paper_accuracy": f"paper_{shown}"}
+    )
 
 
 def _across_studies(rows: list[Row], shown: str) -> Row:
     first, cells = rows[0], {row["targets"]: row.get(shown) for row in rows}
-    wide = {key: first[key] for key in ("dataset", "backbone", "budget", "overrides")}
-    wide["method"] = first["variant"] if variant(first["variant"]).rule else first["method"]
+    wide = {key: first[key] for key in ("dataset", "backbone", "budget", "overrides", "method")}
     wide |= {"source": "the other domains", "targets": ", ".join(cells)}
     for key, between in (("lr", " "), ("split", " and "), ("note", "; ")):
         texts = (part for row in rows for part in row.get(key, "").split(between) if part)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from shiftcraft.study.dataset import RESERVED_NAMES
+from shiftcraft.study.variants import VARIANTS
 
 LABELS = ["dataset", "backbone", "source", "targets", "budget", "overrides", "split"]
 STUDY = ["dataset", "backbone", "source"]
@@ -32,7 +33,7 @@ def targets_of(candidates: pd.DataFrame) -> list[str]:
 
 
 def method_name(variant: str, w: float) -> str:
-    return f"{variant} w={w:g}"
+    return f"{variant} w={w:g}" if variant in VARIANTS else variant
 
 
 def rates_of(chosen: pd.DataFrame, column: str = "lr") -> str:

@@ -1,14 +1,17 @@
 """What the report's charts and the paper's figures share."""
 
+from zlib import crc32
+
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
-from shiftcraft.study.variants import RULES, VARIANTS, variant
+from shiftcraft.study.variants import EIGHT, RIVALS, RULES, variant
 
 _PALETTE = ("#8a8f98", "#000000", "#e69f00", "#d55e00", "#cc79a7", "#009e73", "#56b4e9", "#0b62c4")
-COLOURS = dict(zip(VARIANTS, _PALETTE, strict=True))
+_RIVAL_PALETTE = ("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#6a3d9a")
+COLOURS = dict(zip([*EIGHT, *RIVALS], [*_PALETTE, *_RIVAL_PALETTE], strict=True))
 SCORE_NAMES = {
     "standard": "V$_S$",
     "augmented": "V$_A$",
@@ -20,7 +23,7 @@ SCORE_NAMES = {
 def colour(name: str) -> str:
     """A rule has one hue, which darkens with the number of its views."""
     if not (own := variant(name)).rule:
-        return COLOURS[name]
+        return COLOURS.get(name) or to_hex(colormaps["tab20b"](crc32(name.encode()) % 20))
     hue = colormaps["tab10"](1 + RULES.index(own.rule))[:3]
     return to_hex(tuple(0.7 ** (len(own.views) - 1) * part for part in hue))  # type: ignore[arg-type]
 
@@ -36,7 +39,8 @@ def against_targets(axes: Axes, candidates: pd.DataFrame, validation: str) -> fl
     """A dot for each candidate. Returns Spearman's rho, where there is one."""
     plain(axes, f"{SCORE_NAMES[validation]} (%)", "accuracy on the targets (%)")
     for name, own in candidates.groupby("variant", sort=False):
-        axes.scatter(own[validation], own["oracle"], 18, colour(str(name)), label=name)
+        mark = "s" if variant(str(name)).method else "o"
+        axes.scatter(own[validation], own["oracle"], 18, colour(str(name)), marker=mark, label=name)
     if not (candidates[[validation, "oracle"]].nunique() > 1).all():
         return None
     rho = candidates[validation].corr(candidates["oracle"], method="spearman")

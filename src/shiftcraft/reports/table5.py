@@ -3,7 +3,7 @@
 import pandas as pd
 
 from shiftcraft.reports.published import published
-from shiftcraft.reports.rows import LABELS, as_table, method_name, std_of, studies, with_means
+from shiftcraft.reports.rows import LABELS, as_table, std_of, studies, with_means
 from shiftcraft.selection.choose import tuned
 
 VALIDATIONS = ["standard", "augmented", "oracle"]
@@ -22,5 +22,5 @@ def table5(rates: pd.DataFrame, lambdas: pd.DataFrame) -> pd.DataFrame:
                 note = "nothing was tuned: the grid has one value" * (own[setting].nunique() == 1)
                 rows.append(labels | {"tuned": setting, "w": w, "note": note} | cells)
     rows = with_means(rows, ["tuned", "w"])
-    paper = [published("table5", r).get(method_name(r["tuned"], r["w"]), {}) for r in rows]
+    paper = [published("table5", r).get("{tuned} w={w:g}".format(**r), {}) for r in rows]
     return as_table([ours | theirs for ours, theirs in zip(rows, paper, strict=True)], COLUMNS)

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-# The paper's: factors within 1 ± 0.8, and any turn of the hue.
-SPREAD, HUE_SPREAD = 0.8, 0.5
 
-
-def jitter(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    amounts = [*rng.uniform(1 - SPREAD, 1 + SPREAD, 3), rng.uniform(-HUE_SPREAD, HUE_SPREAD)]
+def jitter(
+    image: np.ndarray, rng: np.random.Generator, spread: float = 0.8, hue_spread: float = 0.5
+) -> np.ndarray:
+    """The defaults are those of the paper on gradient voting."""
+    amounts = [*rng.uniform(1 - spread, 1 + spread, 3), rng.uniform(-hue_spread, hue_spread)]
     for step in rng.permutation(4):
         image = (brightness, contrast, saturation, hue)[step](image, amounts[step])
     return image

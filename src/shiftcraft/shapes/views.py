@@ -16,6 +16,10 @@ def picture(
         return image
     if view == "jitter":
         return jitter(image, rng) if rng else image
+    if view == "styled":
+        from shiftcraft.shapes.styles import styled  # Few callers need torch.
+
+        return styled(image, rng)
     # Imported here, since Numba adds a second to the start of runs that draw no edges.
     from shiftcraft.shapes import edges
 

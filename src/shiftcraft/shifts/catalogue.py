@@ -1,6 +1,5 @@
 """The 76 shifts of "Crafting Distribution Shifts", and how one is applied to an image."""
 
-import hashlib
 import warnings
 from collections.abc import Callable
 
@@ -10,6 +9,7 @@ import numpy as np
 from imgaug import augmenters as iaa
 
 from shiftcraft.data.images import resize, scaled_to_short_side
+from shiftcraft.shifts.draws import draws
 
 # The parameters below are in pixels, and were chosen for images of this size.
 WORKING_SIDE = 227
@@ -150,11 +150,9 @@ def names(group: str) -> list[str]:
 def shifted(image: np.ndarray, group: str, seed: int, number: int | None = None) -> np.ndarray:
     """The image under one shift of the group: the numbered one, else one drawn at random.
 
-    Every draw follows from the seed, the group and the pixels alone. Not for use from threads,
-    because imgaug and OpenCV keep their generators in globals.
+    Not for use from threads, because imgaug and OpenCV keep their generators in globals.
     """
-    entropy = hashlib.sha256(f"{seed} {group} ".encode() + image.tobytes()).digest()
-    rng = np.random.default_rng(int.from_bytes(entropy))
+    rng = draws(image, group, seed)
     imgaug.random.seed(int(rng.integers(2**31)))
     cv2.setRNGSeed(int(rng.integers(2**31)))
     shifts = catalogue(rng)[group]

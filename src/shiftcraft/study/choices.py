@@ -58,6 +58,13 @@ def backbone(name: str) -> Backbone:
 
 
 def folds(groups: tuple[str, ...], count: int) -> list[tuple[str, ...]]:
-    """Cut the groups, in order, into folds whose sizes differ by at most one."""
+    """Cut the groups, in order, into nearly equal folds.
+
+    Colour jitter resembles both color and contrast. Apart, they would leave it no unseen fold.
+    """
     cuts = [len(groups) * fold // count for fold in range(count + 1)]
+    for fold in range(1, count):
+        if groups[cuts[fold] - 1 : cuts[fold] + 1] == ("color", "contrast"):
+            free = [cut for cut in (cuts[fold] + 1, cuts[fold] - 1) if cut not in cuts]
+            cuts[fold] = free[0] if free else cuts[fold]
     return [groups[cuts[fold] : cuts[fold + 1]] for fold in range(count)]

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.study.arrangements import arrangements
 from shiftcraft.study.dataset import Dataset
-from shiftcraft.study.fields import ALL
+from shiftcraft.study.fields import ALL, as_list
 from shiftcraft.study.settings import Experiment, Settings
 from shiftcraft.study.variants import variant
 
@@ -96,13 +96,13 @@ class Configuration:
                 f"budget: {budget!r} is unknown; {suggestion(budget, self._budgets)}"
             )
         own = dataset.model_dump(include={"settings", "budgets"})
-        settings = _checked(Settings, self._protocol(own, budget, result) | self._given)
+        settings = self._with_given(self._protocol(own, budget, result))
         if several := settings.leave_one_out or (not settings.source and len(dataset.sources) > 1):
-            settings = _checked(Settings, self._protocol(own, budget, result, True) | self._given)
+            settings = self._with_given(self._protocol(own, budget, result, several))
         unchanged = self._protocol(self._built_in.get(name, {}), budget, result, several)
         overrides = _differences(settings, _checked(Settings, unchanged))
         views = arrangements(name, dataset, settings)
-        _check_taus(settings, len(views[0].sources))
+        _check_rules(settings, len(views[0].sources))
         grids: list[list] = [settings.backbones, settings.variants, settings.lrs, settings.seeds]
         size = len(views) * math.prod(map(len, [*grids, settings.lambdas]))
         if size > MAX_CANDIDATE_RUNS:
@@ -112,26 +112,37 @@ class Configuration:
             )
         return [Study(name, view, settings, overrides) for view in views]
 
+    def _with_given(self, protocol: dict[str, Any]) -> Settings:
+        """A user's methods are candidates, unless the user lists the variants."""
+        methods = _mapping((protocol | self._given).get("methods", {}), "methods")
+        joined = {"variants": [*as_list(protocol["variants"]), *methods]}
+        return _checked(Settings, protocol | joined | self._given)
+
     def _protocol(
         self, dataset: dict[str, Any], budget: str, result: str, several: bool = False
     ) -> dict[str, Any]:
         """What a budget means for this dataset and result. Later layers override earlier ones."""
         layers = [self._budgets[budget], dataset.get("settings", {})]
         layers.append(dataset.get("budgets", {}).get(budget, {}))
-        layers += [layer.get(SEVERAL, {}) for layer in layers if several]
+        layers = [layer | layer.get(SEVERAL, {}) if several else layer for layer in layers]
         for_result = [self._results, *(layer.get("results", {}) for layer in layers)]
         layers += [layer.get(result, {}) for layer in for_result]
         merged = reduce(or_, layers) | {"budget": budget}
         return {key: value for key, value in merged.items() if key not in ("results", SEVERAL)}
 
 
-def _check_taus(settings: Settings, sources: int) -> None:
+def _check_rules(settings: Settings, sources: int) -> None:
     for name in settings.variants:
         own = variant(name)
         if own.threshold(sources) > (gradients := sources * len(own.views)):
             raise ShiftcraftError(
                 f"variants: {name} can never win a vote, since {sources} source(s) give it "
                 f"{gradients} gradients; lower its tau"
+            )
+        if gradients == 1 and own.rule not in (None, "Deep-All"):
+            raise ShiftcraftError(
+                f"variants: {name} has one source and one view, and so nothing to combine; "
+                f"add a view, as in {own.rule}:image+edge"
             )
 
 

@@ -110,15 +110,18 @@ class Inputs:
         images = self.sources[source].parts[part].images
         label, inputs = f"{pack.label}-{group}", {"images": [pack]}
         params = {"group": group, "seed": self._settings.data_seed}
+        code = {}
+        if script := self._settings.scripts.get(group):
+            params["script"], code = script.digest, {"script": script.context}
         shards = []
         for start in range(0, images, SHARD_IMAGES) if images > SHARD_IMAGES else ():
             own = {
                 "rows": [start, min(start + SHARD_IMAGES, images)],
                 "of": STAGES["shift"].version,
             }
-            shards.append(Artifact("shard", f"{label}-{start}", params | own, inputs))
+            shards.append(Artifact("shard", f"{label}-{start}", params | own, inputs, code))
         ids = [each.id for each in shards]
-        context = {"shards": ids, "spends": ids}
+        context = {"shards": ids, "spends": ids} | code
         team = f"{source}-{group}"
         return Artifact("shift", label, params, inputs, context, team, pieces=shards)
 

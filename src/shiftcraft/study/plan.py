@@ -29,6 +29,7 @@ class Plan:
         return [
             Point(net, name, lr, weight, seed)
             for net, name, seed, lr in product(grid.backbones, grid.variants, grid.seeds, grid.lrs)
+            if grid.suits(name, net)
             for weight in (grid.lambdas if variant(name).weighs_losses else [1.0])
         ]
 

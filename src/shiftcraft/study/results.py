@@ -59,21 +59,31 @@ def _whole_grid(plans: list[Plan], _: Store) -> Sources:
 
 
 def _without_shifts(plans: list[Plan], store: Store) -> Sources:
-    names = [name for name in plans[0].settings.variants if not variant(name).trains_with_shifts]
+    names = [name for name in plans[0].settings.variants if not plans[0].runs.seen_groups(name)]
     if not names:
         raise ShiftcraftError("figure12 is about variants without shifts; add one to variants")
     return _whole_grid([plan.changed(variants=names) for plan in plans], store)
 
 
 def _at_tuned_rates(
-    plans: list[Plan], store: Store, methods: list[Method], with_winners: bool = True
+    plans: list[Plan],
+    store: Store,
+    methods: Callable[[Plan], list[Method]],
+    with_winners: bool = True,
 ) -> Sources:
     def wanted(tuned: Tuned) -> list[Choice]:
-        return tuned.of(methods) + tuned.winners() * with_winners
+        return tuned.of(methods(tuned.plan)) + tuned.winners() * with_winners
 
     steps, tuned = tune(store, plans, wanted)
     inputs = {"candidates": [each.scored(wanted(each)) for each in tuned], "tuning": steps}
-    return inputs, {"methods": methods, "lrs": plans[0].settings.lrs}
+    return inputs, {
+        "methods": {
+            f"{plan.study.name} {net}": [m for m in methods(plan) if plan.settings.suits(m[0], net)]
+            for plan in plans
+            for net in plan.settings.backbones
+        },
+        "lrs": {plan.study.name: plan.settings.lrs for plan in plans},
+    }
 
 
 def _usual_methods(plan: Plan) -> list[Method]:
@@ -84,15 +94,21 @@ def _usual_methods(plan: Plan) -> list[Method]:
 def _variants(plans: list[Plan], store: Store) -> Sources:
     methods = [method for method in TABLE1 if method[0] in plans[0].settings.variants]
     ws = sorted({*plans[0].settings.ws, USUAL_W, 1.0})
-    return _at_tuned_rates([plan.changed(ws=ws) for plan in plans], store, methods)
+    return _at_tuned_rates([plan.changed(ws=ws) for plan in plans], store, lambda _: methods)
 
 
 def _against_others(plans: list[Plan], store: Store) -> Sources:
-    return _at_tuned_rates(plans, store, _usual_methods(plans[0]))
+    return _at_tuned_rates(plans, store, _usual_methods)
 
 
 def _each_source(plans: list[Plan], store: Store) -> Sources:
-    return _at_tuned_rates(plans, store, _usual_methods(plans[0]), with_winners=False)
+    return _at_tuned_rates(plans, store, _usual_methods, with_winners=False)
+
+
+def _each_left_out(plans: list[Plan], store: Store) -> Sources:
+    if not plans[0].settings.leave_one_out:
+        raise ShiftcraftError("this table leaves each domain out; remove leave_one_out=false")
+    return _each_source(plans, store)
 
 
 def _grad_cam(plans: list[Plan], store: Store) -> Sources:
@@ -114,7 +130,7 @@ def _grad_cam(plans: list[Plan], store: Store) -> Sources:
 
 
 def _lambda_sweep(plans: list[Plan], store: Store) -> Sources:
-    """IS over lambda, at the rate that V_A picks for lambda = 1."""
+    """Each plan's one variant over lambda, at the rate that V_A picks for lambda = 1."""
     steps, tuned = tune(store, _rate_sweeps(plans), Tuned.winners)
     swept = [
         each.scored(
@@ -131,11 +147,12 @@ def _lambda_sweep(plans: list[Plan], store: Store) -> Sources:
 
 
 def _both_sweeps(plans: list[Plan], store: Store) -> Sources:
+    plans = [plan.changed(variants=["IS"]) for plan in plans]
     return _lambda_sweep(plans, store)[0] | _whole_grid(_rate_sweeps(plans), store)[0], {}
 
 
 def _rate_sweeps(plans: list[Plan]) -> list[Plan]:
-    return [plan.changed(variants=["IS"], lambdas=[1.0]) for plan in plans]
+    return [plan.changed(lambdas=[1.0]) for plan in plans]
 
 
 def _cue_conflict(plans: list[Plan], store: Store) -> Sources:
@@ -143,7 +160,8 @@ def _cue_conflict(plans: list[Plan], store: Store) -> Sources:
         raise ShiftcraftError(
             "figure8 needs the targets shape and texture; ask for results/imagenet16/figure8.png"
         )
-    return _lambda_sweep(plans, store)
+    names = [name for name in plans[0].settings.variants if variant(name).weighs_losses] or ["IS"]
+    return _lambda_sweep([plan.changed(variants=[name]) for plan in plans for name in names], store)
 
 
 def _shares(plans: list[Plan], store: Store) -> Sources:
@@ -201,6 +219,7 @@ RESULTS = {
     **_table("table5", _both_sweeps, across_datasets=True),
     **_figure(1, _whole_grid, across_datasets=True),
     **_figure(4, _whole_grid, across_datasets=True),
+    **_figure(5, _whole_grid, across_datasets=True),
     **_figure(6, _whole_grid),
     **_figure(7, _both_sweeps, across_datasets=True),
     **_figure(8, _cue_conflict),
@@ -214,7 +233,7 @@ RESULTS = {
     **{
         name: result
         for table in (*VOTING_TABLES, "leave_one_out")
-        for name, result in _table(table, _each_source, across_datasets=True).items()
+        for name, result in _table(table, _each_left_out, across_datasets=True).items()
     },
     "voting_figure2": Result(["voting_figure2.png", "voting_figure2.pdf"], "saliency", _grad_cam),
 }

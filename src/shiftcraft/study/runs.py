@@ -8,6 +8,7 @@ from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.choices import backbone
 from shiftcraft.study.configuration import Study
 from shiftcraft.study.inputs import CLEAN, EvaluationSet, Inputs
+from shiftcraft.study.settings import PLAIN
 from shiftcraft.study.variants import JITTER_GROUPS, Variant, variant
 
 # Settings that enter a run only where they are not these defaults.
@@ -33,13 +34,18 @@ class Runs:
         self._validated = cache(self._new_validation_logits)
 
     def final(self, point: Point, epochs: int | None = None) -> list[Artifact]:
-        """The models that are tested and delivered: they train with every group, or with none."""
-        own = variant(point.variant)
-        groups = self._settings.groups if own.trains_with_shifts else ()
+        """The models that are tested and delivered, from which no group is held out."""
+        own, groups = variant(point.variant), self.seen_groups(point.variant)
         return [
             self._run(point._replace(variant=name), groups, epochs or self._settings.epochs)
             for name in own.members or [point.variant]
         ]
+
+    def seen_groups(self, name: str) -> tuple[str, ...]:
+        """The shift groups that the variant's final run trains with, or with the like of."""
+        own, groups = variant(name), self._settings.groups
+        like = JITTER_GROUPS if "jitter" in own.views else self._settings.declaration(name).overlaps
+        return tuple(group for group in groups if own.trains_with_shifts or group in like)
 
     def validation_logits(self, point: Point, epochs: int | None = None) -> list[Artifact]:
         return [each for run in self.final(point, epochs) for each in self._validated(run)]
@@ -57,23 +63,25 @@ class Runs:
         """What gives V_A: each group scored by a model that did not train with it."""
         settings, own = self._settings, variant(point.variant)
         epochs = settings.search_epochs or settings.epochs
-        if not own.trains_with_shifts and "jitter" not in own.views:
+        if not (seen := self.seen_groups(point.variant)):
             return self.validation_logits(point, epochs)
-        logits, spent = [], settings.keep_weights == "final" and own.trains_with_shifts
+        logits = []
         for number, held_out in enumerate(self._inputs.augmented, start=1):
-            if own.trains_with_shifts:
-                groups = tuple(name for name in settings.groups if name not in held_out.sections)
-                run = self._run(point, groups, epochs, f"-without-fold{number}")
+            groups, spent = tuple(name for name in seen if name not in held_out.sections), False
+            if groups == seen:
+                [run] = self.final(point, epochs)
+            elif own.rule:
+                [run] = self.final(point._replace(variant=own.without_jitter().spelling), epochs)
             else:
-                unseeing = own if _is_unseen(held_out, own) else own.without_jitter()
-                run = self._run(point._replace(variant=unseeing.spelling), (), epochs)
+                run = self._run(point, groups, epochs, f"-without-fold{number}")
+                spent = settings.keep_weights == "final"
             logits.append(self._logits(run, [held_out], "validation", run.team, spent))
         return logits
 
     def _new_validation_logits(self, run: Artifact) -> list[Artifact]:
-        """A rule's run may also be a fold's for one with jitter, so each set is scored apart."""
+        """The final run of a rule or a method may also serve a fold, so its sets go apart."""
         sets = [self._inputs.standard, *self._inputs.augmented]
-        together = [[each] for each in sets] if "rule" in run.params else [sets]
+        together = [[each] for each in sets] if {"rule", "method"} & run.params.keys() else [sets]
         return [self._logits(run, own, "validation", run.team) for own in together]
 
     def _logits(
@@ -100,21 +108,33 @@ class Runs:
             label += f"-lambda{point.shape_weight}" * (point.shape_weight != 1)
             label += f"-share{settings.bte_share}" * (settings.bte_share != 1)
         label += "-search" * (epochs != settings.epochs) + suffix
+        copies = CLEAN, *groups * own.trains_with_shifts
         inputs = {
-            "images": [pack for name in (CLEAN, *groups) for pack in self._inputs.train[name]],
+            "images": [pack for name in copies for pack in self._inputs.train[name]],
             "pretrained": self._pretrained(point.backbone),
         }
         if "sketch" in own.views:
             inputs["sketches"] = self._inputs.sketches
-        if judges := self._judging_sets(own):
+        if judges := self._judging_sets(point.variant):
             inputs["judges"] = [each.images for each in judges]
 
-        stepped = (settings.epoch_steps or 0) * settings.batch_size * sources
-        views = 1 + settings.bte_share if own.weighs_losses else len(own.views)
-        rows = (stepped or self._inputs.source.parts["train"].images) * views * epochs
-        gflop = rows * backbone(point.backbone).training_gflop * (settings.size / 224) ** 2
-        context = {"backbone": point.backbone, "gflop": gflop}
         params = self._params(point, own, sources) | {"epochs": epochs}
+        context: dict[str, Any] = {"backbone": point.backbone}
+        declared = settings.declaration(point.variant)
+        if own.method:
+            script = settings.scripts[own.method]
+            params |= {"method": own.method, "script": script.digest, "allowed": groups}
+            params["batch_size"] = max(
+                2, declared.batch_size * settings.batch_size // PLAIN.batch_size
+            )
+            params["embedding"], context["script"] = declared.embedding, script.context
+
+        stepped = (settings.epoch_steps or 0) * params["batch_size"] * sources
+        views = 1 + settings.bte_share if own.weighs_losses else len(own.views) * declared.passes
+        rows = (stepped or self._inputs.source.parts["train"].images) * views * epochs
+        context["gflop"] = (
+            rows * backbone(point.backbone).training_gflop * (settings.size / 224) ** 2
+        )
         return Artifact("train", label, params, inputs, context, team=f"{label}-{self._source}")
 
     def _params(self, point: Point, own: Variant, sources: int) -> dict[str, Any]:
@@ -144,10 +164,11 @@ class Runs:
         }
         return params | {key: value for key, (matters, value) in optional.items() if matters}
 
-    def _judging_sets(self, own: Variant) -> list[EvaluationSet]:
+    def _judging_sets(self, name: str) -> list[EvaluationSet]:
         """What chooses the epoch that is kept. V_A can speak only by shifts that are unseen."""
         if self._settings.keep_epoch == "augmented":
-            return [each for each in self._inputs.augmented if _is_unseen(each, own)]
+            seen = set(self.seen_groups(name))
+            return [each for each in self._inputs.augmented if seen.isdisjoint(each.sections)]
         return [self._inputs.standard] if self._settings.keep_epoch == "standard" else []
 
     def _new_pretrained(self, name: str) -> list[Artifact]:
@@ -160,9 +181,3 @@ class Runs:
             "file": file and sha256(file),
         }
         return [Artifact("pretrained", name, params, context={"file": file and str(file)})]
-
-
-def _is_unseen(fold: EvaluationSet, own: Variant) -> bool:
-    """Whether the variant's final run has trained on nothing like this fold's shifts."""
-    jittered = "jitter" in own.views and JITTER_GROUPS.intersection(fold.sections)
-    return not (own.trains_with_shifts or jittered)

@@ -1,10 +1,12 @@
 """Every setting, with its type and its limits. `config/config.yaml` says how to choose them."""
 
+import ast
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     ValidationInfo,
@@ -14,7 +16,9 @@ from pydantic import (
 
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.choices import BACKBONES, FETCHED_BY_HAND, GROUPS, backbone, folds
+from shiftcraft.study.declarations import Declaration, Script, declared
 from shiftcraft.study.fields import (
+    ALL,
     Count,
     Grid,
     Names,
@@ -25,7 +29,10 @@ from shiftcraft.study.fields import (
     as_list,
     subset_of,
 )
-from shiftcraft.study.variants import spelt_out
+from shiftcraft.study.variants import RIVALS, RULES, VARIANTS, spelt_out
+
+RIVALS_FOLDER = Path(__file__).parents[1] / "methods/rivals"
+PLAIN = Declaration()
 
 Epochs = Annotated[int, Field(ge=1, le=100_000)]
 Shares = Annotated[Grid[Share], BeforeValidator(as_list)]
@@ -35,9 +42,11 @@ class Experiment(Strict):
     """What decides the results. A budget is one choice of these."""
 
     backbones: Annotated[Names, Field(min_length=1)]
-    # These two come before the variants, whose names they complete.
+    # These come before the variants, whose names they complete.
+    methods: dict[str, UserPath] = {}
+    shift_groups: dict[str, UserPath] = {}
     shape_view: Literal["edge", "bte", "sketch"] = "bte"
-    skip_groups: Annotated[Names, AfterValidator(subset_of(GROUPS))] = []
+    skip_groups: Names = []
     variants: Annotated[Names, Field(min_length=1)]
     size: Annotated[int, Field(ge=16, le=1024)]
     epochs: Epochs
@@ -67,17 +76,61 @@ class Experiment(Strict):
 
     @property
     def groups(self) -> tuple[str, ...]:
-        return tuple(group for group in GROUPS if group not in self.skip_groups)
+        return tuple(
+            group for group in _all_groups(self.shift_groups) if group not in self.skip_groups
+        )
 
     @property
     def fold_groups(self) -> list[tuple[str, ...]]:
         return folds(self.groups, self.folds)
 
+    @cached_property
+    def scripts(self) -> dict[str, Script]:
+        """The file of each of the user's shift groups and methods, and of each rival in use."""
+        rivals = {n: RIVALS_FOLDER / f"{n.lower()}.py" for n in RIVALS if n in self.variants}
+        files = rivals | self.methods | self.shift_groups
+        return {name: Script.read(file) for name, file in files.items()}
+
+    @cached_property
+    def declarations(self) -> dict[str, Declaration]:
+        methods, groups = self.scripts.keys() - self.shift_groups, _all_groups(self.shift_groups)
+        return {name: declared(self.scripts[name], name, groups) for name in methods}
+
+    def declaration(self, variant: str) -> Declaration:
+        return self.declarations.get(variant, PLAIN)
+
+    def suits(self, variant: str, backbone: str) -> bool:
+        return not self.declaration(variant).needs_resnet or "resnet" in backbone
+
+    @field_validator("methods", "shift_groups")
+    @classmethod
+    def _names_are_free(cls, files: dict[str, Path], earlier: ValidationInfo) -> dict[str, Path]:
+        taken = {*VARIANTS, *RULES, *RIVALS, *GROUPS, *earlier.data.get("methods", ())}
+        for name in files:
+            if name in taken | {ALL, "clean", "target"} or not name.isidentifier():
+                raise ValueError(f"{name!r} is taken, or not a Python name; choose another")
+        return dict(sorted(files.items()))
+
+    @field_validator("skip_groups")
+    @classmethod
+    def _are_groups(cls, names: list[str], earlier: ValidationInfo) -> list[str]:
+        return subset_of(_all_groups(earlier.data.get("shift_groups", ())))(names)
+
     @field_validator("variants")
     @classmethod
     def _spelt_out(cls, names: list[str], earlier: ValidationInfo) -> list[str]:
-        shape_view, skipped = earlier.data.get("shape_view"), earlier.data.get("skip_groups")
-        return spelt_out(names, shape_view or "bte", skipped or [])
+        given: dict[str, Any] = {"shape_view": "bte", "skip_groups": [], "methods": {}}
+        given |= earlier.data
+        return spelt_out(names, given["shape_view"], given["skip_groups"], given["methods"])
+
+    @model_validator(mode="after")
+    def _files_are_usable(self) -> Self:
+        for name in self.shift_groups:
+            self.scripts[name].definition(ast.FunctionDef, "shift")
+        for name in self.variants:
+            if not any(self.suits(name, each) for each in self.backbones):
+                raise ValueError(f"{name} needs a ResNet; add one to backbones, or leave it out")
+        return self
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
@@ -138,4 +191,9 @@ class Settings(Experiment):
     def experiment(self) -> dict[str, Any]:
         """The settings that decide the results, without any path of this machine."""
         values = self.model_dump(include=set(Experiment.model_fields))
-        return values | {"weights": [file.name for file in self.weights.values()]}
+        files = ("weights", "methods", "shift_groups")
+        return values | {key: [file.name for file in values[key].values()] for key in files}
+
+
+def _all_groups(own: Iterable[str]) -> tuple[str, ...]:
+    return (*GROUPS, *own)

@@ -40,15 +40,9 @@ def all_classes(sources: Iterable[Domain]) -> list[str]:
 
 
 def together(sources: dict[str, Domain]) -> dict[str, Domain]:
-    """With one numbering of the classes, and validating on no file that another one trains on."""
-    if len(sources) == 1:
-        return sources
+    """With one numbering of the classes."""
     classes = all_classes(sources.values())
-    trained = {name: {row[2] for row in own.rows.get("train", ())} for name, own in sources.items()}
-    return {
-        name: _renumbered(_without(own, [trained[n] for n in trained if n != name]), classes)
-        for name, own in sources.items()
-    }
+    return {name: _renumbered(own, classes) for name, own in sources.items()}
 
 
 def pooled(sources: list[Domain]) -> Domain:
@@ -62,15 +56,6 @@ def pooled(sources: list[Domain]) -> Domain:
         {name: Part(digest(own), sum(part.images for part in own)) for name, own in parts.items()},
         [each for source in sources for each in source.skipped],
         [pair for source in sources for pair in source.leaked],
-    )
-
-
-def _without(source: Domain, trained: list[set[str]]) -> Domain:
-    if not source.rows:
-        return source
-    kept = [row for row in source.rows["val"] if not any(row[2] in own for own in trained)]
-    return replace(
-        source, parts=source.parts | {"val": Part.of(kept)}, rows=source.rows | {"val": kept}
     )
 
 

@@ -1,7 +1,8 @@
-"""The ways to train that a study can name: the first paper's eight, and a rule over any views."""
+"""The ways to train that a study can name: the first paper's, a rule over views, or a file's."""
 
 import math
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ RULES = (
     *("Deep-All", "Agr-Sum", "Agr-Rand", "PCGrad", "SGGV"),
     *("IRM", "MLDG", "Mixup", "GroupDRO"),
 )
+RIVALS = ("SelfReg", "SagNet", "L2D", "ACVC", "RandConv")
 # In a rule's views, `shape` stands for the one that the setting shape_view names.
 VIEWS = ("image", "edge", "bte", "sketch", "jitter")
 # The shift groups that a network has seen the like of once it has trained on jitter.
@@ -19,13 +21,14 @@ JITTER_GROUPS = {"color", "contrast"}
 # The w that gives one view all the weight.
 ONLY = {"image": 1.0, "shape": 0.0}
 
-_NAME = re.compile(r"(?P<rule>[^:]*?)(-(?P<tau>\d+))?(:(?P<views>[^:]*))?(?P<unpaired>:unpaired)?")
+_NAME = re.compile(r"(?P<rule>[^:]*?)(-(?P<tau>\d+))?(:(?P<views>[^:]*))??(?P<unpaired>:unpaired)?")
 
 
 class Variant(NamedTuple):
     """With `members`, it has no run of its own, and predicts with those variants' networks.
 
     With a `rule`, each source and view gives a gradient, and it predicts from the image alone.
+    A `method` is the class of that name in a file, which says the rest.
     """
 
     views: tuple[str, ...]
@@ -35,6 +38,7 @@ class Variant(NamedTuple):
     rule: str | None = None
     tau: int | None = None
     paired: bool = True
+    method: str | None = None
 
     @property
     def weighs_losses(self) -> bool:
@@ -70,20 +74,20 @@ VARIANTS = {
     "Ihat": Variant(("image",), trains_with_shifts=True),
     "IhatBTE": Variant(("image",), trains_with_shifts=True, bte_as_group=True),
     "IhatS": Variant(("image", "shape"), trains_with_shifts=True),
+    "ISl2d": Variant(("image", "styled")),
 }
+# What `all` stands for. The ninth serves Figure 8 only.
+EIGHT = list(VARIANTS)[:8]
 
 
 @cache
 def variant(name: str, shape_view: str = "bte") -> Variant:
-    """One of VARIANTS, or `rule[-tau][:view+view][:unpaired]`."""
+    """One of VARIANTS; `rule[-tau][:view+view][:unpaired]`; or else a method's name."""
     if name in VARIANTS:
         return VARIANTS[name]
     parts = _NAME.fullmatch(name.replace(" ", ""))
     if not parts or (rule := parts["rule"]) not in RULES:
-        word = re.split(r"[:+]", name)[0]
-        if word in (*VARIANTS, *RULES):
-            raise ValueError(f"cannot read {name!r}; write a rule's views as in SGGV:image+edge")
-        raise ValueError(f"{name!r} is unknown; {suggestion(word, [*VARIANTS, *RULES])}")
+        return Variant(("image",), method=name)
     tau = int(parts["tau"]) if parts["tau"] else None
     if tau is not None and (rule != "SGGV" or tau < 1):
         raise ValueError(f"{name!r}: only SGGV takes a tau, of 1 or more, as in SGGV-5")
@@ -95,20 +99,27 @@ def variant(name: str, shape_view: str = "bte") -> Variant:
     return Variant(views, rule=rule, tau=tau, paired=not parts["unpaired"] or len(views) == 1)
 
 
-def spelt_out(names: list[str], shape_view: str, skip_groups: list[str]) -> list[str]:
+def spelt_out(
+    names: list[str], shape_view: str, skip_groups: list[str], methods: Collection[str] = ()
+) -> list[str]:
     """Each variant under its one name, simplest first. Jitter goes where its groups are skipped."""
-    spelt = set[str]()
+    spelt, known = set[str](), [*VARIANTS, *RIVALS, *methods]
     for name in names:
-        if name == ALL or name in VARIANTS:
-            spelt.update(VARIANTS if name == ALL else [name])
-        else:
-            own = variant(name, shape_view)
+        if name == ALL or name in known:
+            spelt.update(EIGHT if name == ALL else [name])
+        elif (own := variant(name, shape_view)).rule:
             spelt.add((own.without_jitter() if JITTER_GROUPS & {*skip_groups} else own).spelling)
+        elif (word := re.split(r"[:+]", name)[0]) in (*known, *RULES):
+            raise ValueError(f"cannot read {name!r}; write a rule's views as in SGGV:image+edge")
+        else:
+            raise ValueError(f"{name!r} is unknown; {suggestion(word, [*known, *RULES])}")
     return sorted(spelt, key=simplicity)
 
 
 def simplicity(name: str) -> tuple:
-    if not (own := variant(name)).rule:
+    if (own := variant(name)).method:
+        return len(VIEWS) + 1, RIVALS.index(name) if name in RIVALS else len(RIVALS), name
+    if not own.rule:
         return 0, list(VARIANTS).index(name)
     views = list(map(VIEWS.index, own.views))
     return len(views), views, own.paired, RULES.index(own.rule), -(own.tau or 0)

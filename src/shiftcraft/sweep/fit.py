@@ -38,7 +38,8 @@ def fit(
     defaults = read_yaml(root / "config/config.yaml")
     checked = Configuration(root / "config", defaults | config).study(DATASET).settings
     # The workflow runs in another folder than the one that these paths were typed in.
-    config["weights"] = {name: str(file.absolute()) for name, file in checked.weights.items()}
+    for key in ("weights", "methods", "shift_groups"):
+        config[key] = {name: str(file.absolute()) for name, file in getattr(checked, key).items()}
     if "store_dir" in settings:
         config["store_dir"] = str(checked.store_dir.absolute())
 

@@ -10,7 +10,7 @@ import psutil
 
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.choices import backbone
-from shiftcraft.study.settings import Settings
+from shiftcraft.study.settings import PLAIN, Settings
 from shiftcraft.study.variants import variant
 
 TORCH_MB = 1200
@@ -64,7 +64,9 @@ def network_job(settings: Settings, machine: Machine | None) -> NetworkJob:
 def network_mb(settings: Settings) -> int:
     """With two views of each image, which a table may want whatever the variants are."""
     per_image = max(backbone(name).training_mb for name in settings.backbones)
-    activations = 2 * settings.batch_size * per_image * (settings.size / 224) ** 2
+    declared = map(settings.declaration, settings.variants)
+    batches = max(2, *(own.passes * own.batch_size / PLAIN.batch_size for own in declared))
+    activations = batches * settings.batch_size * per_image * (settings.size / 224) ** 2
     has_rule = any(variant(name).rule for name in settings.variants)
     weights = max(backbone(name).weights_mb for name in settings.backbones)
     return int(TORCH_MB + activations + has_rule * RULE_COPIES * weights)

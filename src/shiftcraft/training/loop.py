@@ -3,17 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from shiftcraft.data.pack import Pack
-from shiftcraft.methods.method import Measures, Method
-from shiftcraft.methods.rules import METHODS
+from shiftcraft.methods.lookup import METHODS
+from shiftcraft.methods.method import Batch, Measures, Method
 from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network
 from shiftcraft.progress import say, tracked
@@ -39,21 +39,27 @@ def train(
     label: str = "training",
     sketches: Sequence[Pack] = (),
     judge: Callable[[Network], float] | None = None,
+    kind: type[Method] | None = None,
 ) -> Outcome:
-    """The network is the last epoch's, or that of the first epoch that `judge` scores highest."""
+    """The network is the last epoch's, or that of the first epoch that `judge` scores highest.
+
+    `kind` is the class of a run's method, where that comes from a file.
+    """
     torch.manual_seed(run.seed)
-    network = Network(run.timm_name, run.size, run.classes)
+    network = Network(*run.architecture)
     if pretrained:
         network.load_pretrained(pretrained)
     steps = steps_per_epoch(run, source_sizes(run, copies))
-    method = METHODS[run.rule](run, network.to(device.where), device.autocast, steps * run.epochs)
+    method = (kind or METHODS[run.rule])(run, network, device.autocast, steps * run.epochs)
+    method.to(device.where)
     past = checkpoint.restore(method) if checkpoint else Past()
     if history := past.history:
         say(f"{label}: resuming after epoch {len(history)}")
 
     epochs = range(len(history), run.epochs)
-    stream = batches(run, copies, epochs, device, sketches)
-    stream = tracked(stream, len(epochs) * steps, f"{label} steps")
+    feed = partial(batches, run, copies, device=device, sketches=sketches)
+    feed = partial(feed, own_pictures=method.pictures) if kind else feed
+    stream = tracked(feed(epochs), len(epochs) * steps, f"{label} steps")
     for epoch in epochs:
         start = time.monotonic()
         if not (measured := _epoch(method, islice(stream, steps), epoch, steps)):
@@ -68,22 +74,21 @@ def train(
             checkpoint.save_if_due(method, past)
     if past.best:
         network.load_state_dict(past.best)
+    else:
+        method.finish(feed(range(run.epochs, run.epochs + 1)))
     return Outcome(network.eval(), history)
 
 
 def _epoch(
-    method: Method, stream: Iterable[tuple[Tensor, Tensor]], epoch: int, steps: int
+    method: Method, stream: Iterable[Batch], epoch: int, steps: int
 ) -> dict[str, float] | None:
     """The mean of what its steps measured; None if it diverged."""
     run, totals = method.train().run, Measures()
     # Seeding each epoch afresh spares the checkpoint any generator's state.
     torch.manual_seed(int(np.random.default_rng([run.seed, epoch]).integers(2**63)))
-    method.optimiser.param_groups[0]["lr"] = run.rate(epoch)
     for step, (pictures, labels) in enumerate(stream, start=epoch * steps):
-        method.optimiser.zero_grad()
-        for name, value in method.backward(pictures, labels, step).items():
+        for name, value in method.step(pictures, labels, step).items():
             totals[name] = totals.get(name, 0) + value.detach()
-        method.optimiser.step()
         # Looking would stall a GPU, so there a divergence shows at the epoch's end.
         if pictures.is_cpu and not totals["loss"].isfinite():
             break

@@ -20,7 +20,7 @@ from shiftcraft.errors import ShiftcraftError, listing, suggestion
 from shiftcraft.progress import say, tracked
 from shiftcraft.selection.scores import percent
 from shiftcraft.study.choices import GROUPS
-from shiftcraft.study.variants import variant
+from shiftcraft.study.variants import JITTER_GROUPS, variant
 from shiftcraft.use.classifier import Classifier
 from shiftcraft.use.copies import with_shifted_copies
 from shiftcraft.use.subjects import Transform, answers, evaluating, input_size
@@ -119,10 +119,14 @@ def _unseen_groups(models: dict[str, nn.Module], trained_with: Sequence[str] | N
     for name, model in models.items():
         if not isinstance(model, Classifier) or trained_with is not None:
             continue
-        if "jitter" in (own := variant(model.description["variant"])).views:
+        own, allowed = (
+            variant(model.description["variant"]),
+            model.description["run"].get("allowed"),
+        )
+        if like := sorted(JITTER_GROUPS) if "jitter" in own.views else allowed:
             raise ShiftcraftError(
-                f"{name} trained with colour jitter, which would overrate it; "
-                "set trained-with to color and contrast"
+                f"{name} trained with the like of some shifts, which would overrate it; "
+                f"set trained-with to {' '.join(like)}"
             )
         if own.trains_with_shifts:
             raise ShiftcraftError(

@@ -39,7 +39,7 @@ class Classifier(nn.Module):
         self.w: float = description["w"]
         self._run = Run(**description["run"])
         self._shape_run = Run(**description.get("shape_run") or description["run"])
-        architecture = self._run.timm_name, self._run.size, self._run.classes
+        architecture = self._run.architecture
         self.network = Network(*architecture)
         self.shape_network = Network(*architecture) if description.get("shape_run") else None
 

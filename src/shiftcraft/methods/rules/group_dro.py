@@ -1,28 +1,26 @@
 """Group DRO (Sagawa et al., 2020): a part weighs more, the greater its losses have been."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
-from shiftcraft.methods.method import Measures, Method
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule
 
 STEP_SIZE = 0.01
 
 
-class GroupDRO(Method):
+class GroupDRO(Rule):
     log_shares: Tensor
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def setup(self) -> None:
         parts = self.run.sources * len(self.run.views)
-        self.register_buffer("log_shares", self.weights[0].new_zeros(parts))
+        self.register_buffer("log_shares", torch.zeros(parts))
 
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         losses = []
         # The shares' sum is divided out afterwards, so that one part's graph lives at a time.
         for log_share, part in zip(self.log_shares, self.parts(pictures, labels), strict=True):
-            losses.append(loss := self.loss(part))
+            losses.append(loss := self.part_loss(part))
             log_share += STEP_SIZE * loss.detach()
             (log_share.exp() * loss).backward()
         total = self.log_shares.exp().sum()

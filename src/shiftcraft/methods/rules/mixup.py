@@ -5,12 +5,13 @@ from torch import Tensor
 from torch.distributions import Beta
 from torch.nn.functional import cross_entropy
 
-from shiftcraft.methods.method import Measures, Method, random_ring
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule, random_ring
 
 ALPHA = 0.2
 
 
-class Mixup(Method):
+class Mixup(Rule):
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         pairs, losses = random_ring(self.parts(pictures, labels)), []
         for first, second in pairs:

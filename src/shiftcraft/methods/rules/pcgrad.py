@@ -3,16 +3,17 @@
 import torch
 from torch import Tensor
 
-from shiftcraft.methods.method import Measures, Method
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule
 
 
-class PCGrad(Method):
+class PCGrad(Rule):
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         parts, losses = self.parts(pictures, labels), []
         sizes = [weight.numel() for weight in self.weights]
         gradients = self.weights[0].new_empty(len(parts), sum(sizes))
         for row, part in zip(gradients, parts, strict=True):
-            losses.append(loss := self.loss(part))
+            losses.append(loss := self.part_loss(part))
             torch.cat([each.flatten() for each in self.gradient(loss / len(parts))], out=row)
         combined = project(gradients, torch.randperm(len(parts)).tolist())
         for weight, own in zip(self.weights, combined.split(sizes), strict=True):

@@ -3,20 +3,21 @@
 import torch
 from torch import Tensor
 
-from shiftcraft.methods.method import Measures, Method, random_ring
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule, random_ring
 
 
-class MLDG(Method):
+class MLDG(Rule):
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         pairs, losses = random_ring(self.parts(pictures, labels)), []
         start = [weight.detach().clone() for weight in self.weights]
         totals = list(map(torch.zeros_like, start))
         for trained, tested in pairs:
-            losses.append(loss := self.loss(trained))
+            losses.append(loss := self.part_loss(trained))
             loss.backward()
             self._trial_step()
             # This adds the gradient after the trial step to the one before it.
-            self.loss(tested._replace(is_first_view=False)).backward()
+            self.part_loss(tested._replace(is_first_view=False)).backward()
             for weight, before, total in zip(self.weights, start, totals, strict=True):
                 weight.detach().copy_(before)
                 if weight.grad is not None:

@@ -3,18 +3,19 @@
 import torch
 from torch import Tensor
 
-from shiftcraft.methods.method import Measures, Method
-from shiftcraft.methods.tally import Tally
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule
+from shiftcraft.methods.rules.tally import Tally
 
 
-class Voting(Method):
+class Voting(Rule):
     """Without a tau, it is Agr-Sum."""
 
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         parts, losses = self.parts(pictures, labels), []
         tallies = list(map(Tally, self.weights))
         for part in parts:
-            losses.append(loss := self.loss(part))
+            losses.append(loss := self.part_loss(part))
             for tally, gradient in zip(tallies, self.gradient(loss / len(parts)), strict=True):
                 tally.add(gradient)
         results = [tally.result(self.run.tau or len(parts)) for tally in tallies]

@@ -4,12 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from shiftcraft.methods.method import Measures, Method
+from shiftcraft.methods.method import Measures
+from shiftcraft.methods.rules.parts import Rule
 
 PENALTY_WEIGHT = 100.0
 
 
-class IRM(Method):
+class IRM(Rule):
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         if step == (strict_from := self.steps // 2):
             # Adam's estimates are of gradients a hundred times smaller.

@@ -31,8 +31,8 @@ def test_figure5_scores_no_rival_on_what_it_trained_with_and_gives_both_figures(
     project, small_resnet
 ):
     made = project.build("figure5", **small_resnet, variants=["I", *RIVALS], lrs=[0.001])
-    # With the toy's two groups, only ACVC overlaps both folds.
-    assert made["train"] == 1 + 4 * 2 + 3
+    # With the toy's two groups, SelfReg and SagNet overlap one fold, and the others both.
+    assert made["train"] == 1 + 2 * 2 + 3 * 3
     for name in RIVALS:
         runs = held_out_runs(project, name)
         assert runs.keys() == {"contrast", "convolutional"}
@@ -53,7 +53,7 @@ def test_a_model_of_l2d_is_delivered_with_its_embedding(project):
         for (label, _), file in zip(model.predict(files), files, strict=True)
     ]
     assert 100 * np.mean(hits) == pytest.approx(project.table("candidates")["away"][0], abs=1e-3)
-    with pytest.raises(ShiftcraftError, match="set trained-with to convolutional"):
+    with pytest.raises(ShiftcraftError, match="set trained-with to contrast convolutional"):
         shiftcraft.audit(model, project.data / "away")
 
 
@@ -137,7 +137,6 @@ def test_a_method_joins_the_variants_unless_they_are_listed(tmp_path):
         ("Smoth", SMOOTH, "has no class Smoth; did you mean 'Smooth'"),
         ("ACVC", SMOOTH, "'ACVC' is taken"),
         ("Smooth", SMOOTH + "    overlaps = ['colour']\n", "did you mean 'color'"),
-        ("Smooth", SMOOTH + "    overlaps = ('color')\n", r"only if self.allows\('color'\)"),
         ("Smooth", SMOOTH + "    overlaps = GROUPS\n", "as plain values"),
         ("Smooth", SMOOTH + "    batch_size = 0\n", "batch_size of Smooth .* equal to 1"),
     ],
@@ -149,6 +148,35 @@ def test_a_faulty_method_is_refused_before_any_job(tmp_path, name, text, message
         studies(methods={name: tmp_path / "own.py"})
 
 
-def test_a_method_without_a_backbone_that_suits_is_refused():
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("overlaps = ('contrast')", r"only if self.allows\('contrast'\)"),
+        ("def setup(self): self.network.backbone[2] = nn.Tanh()", "changes the network's layers"),
+        ("def pictures(self, image, rng): return [image]", r"uint8 arrays of shape \(16, 16, 3\)"),
+        ("pass\nclass Smooth(RandConv): pass", r"Smooth inherits \w+, which planning cannot see"),
+    ],
+)
+def test_a_method_that_would_be_scored_wrongly_stops(project, body, message):
+    imports = "from torch import nn\nfrom shiftcraft.methods.rivals.randconv import RandConv\n"
+    (project.folder / "own.py").write_text(f"{imports}{SMOOTH}    {body}\n")
+    with pytest.raises(ShiftcraftError, match=message):
+        project.build("model", methods={"Smooth": "own.py"}, variants="Smooth", epochs=1)
+
+
+def test_a_method_keeps_its_optimisers_rates_and_imports_its_neighbours(project):
+    (project.folder / "lib").mkdir()
+    (project.folder / "lib/neighbour.py").write_text("from torch.optim import SGD\n")
+    own = "    def new_optimiser(self):\n        return SGD(self.weights, lr=0)\n"
+    (project.folder / "lib/own.py").write_text(f"from neighbour import SGD\n{SMOOTH}{own}")
+    project.build(methods={"Smooth": "lib/own.py"}, variants="Smooth", crop=False, flip=False)
+    first, second = project.records("train")[0]["history"]
+    assert first["loss"] == pytest.approx(second["loss"])
+
+
+def test_a_variant_that_does_not_suit_is_refused_if_the_user_chose_it():
+    assert studies("digits", "figure5")
+    with pytest.raises(ShiftcraftError, match="for figure8 only"):
+        studies(variants=["ISl2d"])
     with pytest.raises(ShiftcraftError, match="SagNet needs a ResNet"):
         studies("digits", variants=["SagNet"])

@@ -69,8 +69,11 @@ def test_a_rival_steps_in_bfloat16(pack, kind, device):  # noqa: F811
     ],
 )
 def test_each_rival_keeps_its_own_schedule(kind, shares):
-    rates = map(method(kind).rate, (0, 15, 24, 25))
+    own = method(kind)
+    rates = [own.optimiser.param_groups[0]["lr"] * own.schedule(step) for step in (0, 15, 24, 25)]
     assert [rate / RUN.lr for rate in rates] == pytest.approx(shares, abs=1e-4)
+    on_adams_grid = method(kind, optimiser="adam", lr=RUN.lr / 100).optimiser.param_groups[0]
+    assert on_adams_grid["lr"] == pytest.approx(rates[0])
 
 
 def test_selfregs_distance_by_hand():
@@ -195,9 +198,15 @@ def test_random_filters_leave_out_what_is_not_allowed():
     grey, dot = torch.randn(1, 1, 20, 20).expand(1, 3, 20, 20), torch.zeros(1, 3, 20, 20)
     dot[..., 0, 0] = 1
     assert method(randconv.RandConv, allowed=["convolutional"]).filtered(grey).std(1).max() < 1e-6
-    assert method(randconv.RandConv, allowed=["color"]).filtered(dot).count_nonzero() == 3
+    assert (
+        method(randconv.RandConv, allowed=["color", "contrast"]).filtered(dot).count_nonzero() == 3
+    )
+    flat = method(randconv.RandConv, allowed=["convolutional"]).filtered(torch.ones_like(dot))
+    torch.testing.assert_close(flat[..., 3:-3, 3:-3], torch.ones(1, 3, 14, 14))
     pictures = (100 + 20 * grey).permute(0, 2, 3, 1)
-    assert StyleComplement(20, recolours=False)(pictures, True).std(3).max() < 1e-2
+    plain = StyleComplement(20, recolours=False)(pictures, True)
+    assert plain.std(3).max() < 1e-2 < (plain - pictures).std()
+    torch.testing.assert_close(torch.std_mean(plain), torch.std_mean(pictures), atol=0.01, rtol=0)
     assert StyleComplement(20)(pictures, True).std(3).mean() > 1
 
 

@@ -130,7 +130,7 @@ def test_a_run_that_blows_up_is_diverged(pack):
 
 
 def test_the_rate_falls_a_hundredfold():
-    assert [replace(RUN, epochs=2).rate(e) for e in range(3)] == pytest.approx([2e-2, 2e-3, 2e-4])
+    assert [replace(RUN, epochs=2).schedule(e) for e in range(3)] == pytest.approx([1, 0.1, 0.01])
 
 
 def test_the_loss_weighs_the_shapes_and_divides_by_all_rows():

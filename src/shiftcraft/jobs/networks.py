@@ -10,14 +10,17 @@ from safetensors.torch import load_file
 
 from shiftcraft.data.images import evaluation_view
 from shiftcraft.data.pack import Pack, encode_exactly, write_pack
+from shiftcraft.errors import ShiftcraftError
 from shiftcraft.files import write_json
 from shiftcraft.jobs.task import Facts, Task
+from shiftcraft.methods.method import Method
 from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network, pretrained_backbone, save_weights
 from shiftcraft.progress import tracked
 from shiftcraft.scripts import defined
 from shiftcraft.shapes.sketch import Sketcher
 from shiftcraft.shapes.views import picture
+from shiftcraft.study.declarations import Declaration
 from shiftcraft.study.store import LOGITS, WEIGHTS, read_record
 from shiftcraft.training import loop
 from shiftcraft.training.checkpoint import Checkpoint
@@ -52,7 +55,7 @@ def train(task: Task) -> Facts:
         label=task.recipe.label,
         sketches=list(map(Pack, task.inputs("sketches"))),
         judge=partial(_accuracy, judges, run, device) if judges else None,
-        kind=defined(run.method, **task.context["script"]) if run.method else None,
+        kind=_method(task, run.method) if run.method else None,
     )
     if network:
         save_weights(network, task.out / WEIGHTS)
@@ -88,6 +91,19 @@ def trained_network(folder: Path, run: Run, device: Device) -> Network:
     network = Network(*run.architecture)
     network.load_state_dict(load_file(folder / WEIGHTS))
     return network.to(device.where).eval()
+
+
+def _method(task: Task, name: str) -> type[Method]:
+    kind = defined(name, **task.context["script"])
+    if not issubclass(kind, Method):
+        raise ShiftcraftError(f"{name} must derive from shiftcraft.Method")
+    for key in Declaration.model_fields.keys() - vars(kind).keys():
+        if getattr(kind, key, None):
+            raise ShiftcraftError(
+                f"{name} inherits {key}, which planning cannot see; "
+                f"write {key} = {getattr(kind, key)!r} in the class itself"
+            )
+    return kind
 
 
 def _accuracy(packs: list[Pack], run: Run, device: Device, network: Network) -> float:

@@ -1,7 +1,6 @@
 """What a method is to the training loop. The rivals and a user's own derive from this."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,7 +38,19 @@ class Method(nn.Module):
             for layer in network.modules()
             if isinstance(layer, nn.modules.batchnorm._BatchNorm)
         }
+        self.overlaps = [self.overlaps] if isinstance(self.overlaps, str) else self.overlaps
+        self._was_refused = False
+        layers = list(network.named_modules())
         self.setup()
+        if list(self.network.named_modules()) != layers:
+            raise ShiftcraftError(
+                f"{type(self).__name__} changes the network's layers, which are scored and "
+                "delivered as they were; use hooks, and keep new modules in the method itself"
+            )
+        self.to(next(network.parameters()).device)
+        self.weights = [weight for weight in self.parameters() if weight.requires_grad]
+        self.optimiser = self.new_optimiser()
+        self._rates = [group["lr"] for group in self.optimiser.param_groups]
 
     def setup(self) -> None:
         """Add modules, buffers and hooks. The network has its pretrained weights by now."""
@@ -48,10 +59,20 @@ class Method(nn.Module):
         """Whether this run may do what resembles one of the shift groups in `overlaps`."""
         if group not in self.overlaps:
             raise ShiftcraftError(f"{type(self).__name__} asks about {group!r}; add it to overlaps")
+        self._was_refused |= group not in self.run.allowed
         return group in self.run.allowed
 
+    def check_held_out(self) -> None:
+        """A run that trained as if nothing were held out would pass for one of TCV."""
+        held_out = [group for group in self.overlaps if group not in self.run.allowed]
+        if held_out and not self._was_refused:
+            raise ShiftcraftError(
+                f"{type(self).__name__} overlaps {held_out[0]}, which this run must leave out; "
+                f"do that part only if self.allows({held_out[0]!r})"
+            )
+
     def pictures(self, image: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-        """What a batch holds of one image, as size x size x 3 uint8. Called from threads."""
+        """What a batch holds of a stored image, as size x size x 3 uint8. Runs in threads."""
         return [training_view(image, self.run.size, self.run.flip, rng, self.run.crop)]
 
     def loss(self, pictures: Tensor, labels: Tensor) -> Tensor:
@@ -66,12 +87,13 @@ class Method(nn.Module):
     def new_optimiser(self) -> torch.optim.Optimizer:
         return self.run.new_optimiser(self.weights)
 
-    def rate(self, step: int) -> float:
-        return self.run.rate(self.epoch(step))
+    def schedule(self, step: int) -> float:
+        """The share of its first rate that each of the optimiser's groups has."""
+        return self.run.schedule(self.epoch(step))
 
     def step(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
-        for group in self.optimiser.param_groups:
-            group["lr"] = self.rate(step)
+        for group, rate in zip(self.optimiser.param_groups, self._rates, strict=True):
+            group["lr"] = rate * self.schedule(step)
         self.optimiser.zero_grad()
         measures = self.backward(pictures, labels, step)
         self.optimiser.step()
@@ -79,14 +101,6 @@ class Method(nn.Module):
 
     def finish(self, batches: Iterable[Batch]) -> None:
         """Change the last epoch's network, with one more epoch of batches at hand."""
-
-    @cached_property
-    def weights(self) -> list[nn.Parameter]:
-        return [weight for weight in self.parameters() if weight.requires_grad]
-
-    @cached_property
-    def optimiser(self) -> torch.optim.Optimizer:
-        return self.new_optimiser()
 
     def epoch(self, step: int) -> int:
         return step * self.run.epochs // self.steps

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import torch
 
+USUAL_RATES = {"sgd": 1e-2, "adam": 1e-4}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -45,9 +47,13 @@ class Run:
     def tested_views(self) -> Sequence[str]:
         return ("image",) if self.rule else self.views
 
-    def rate(self, epoch: int) -> float:
-        """SGD's falls by two orders of magnitude over the run."""
-        return self.lr * 0.01 ** (epoch / self.epochs) if self.optimiser == "sgd" else self.lr
+    def schedule(self, epoch: int) -> float:
+        """The share of the rate. SGD's falls by two orders of magnitude over the run."""
+        return 0.01 ** (epoch / self.epochs) if self.optimiser == "sgd" else 1.0
+
+    def lr_for(self, optimiser: str) -> float:
+        """For a method that has another optimiser than the one that the grid is made for."""
+        return self.lr * USUAL_RATES[optimiser] / USUAL_RATES[self.optimiser]
 
     def new_optimiser(self, weights: Iterable[torch.Tensor]) -> torch.optim.Optimizer:
         if self.optimiser == "adam":

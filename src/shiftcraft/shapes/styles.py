@@ -14,20 +14,23 @@ STRENGTH = 0.6
 class StyleComplement(nn.Module):
     """From N x size x size x 3 pixels within 0 to 255 to the same, as floats.
 
-    Without `recolours` all channels are filtered alike, and without `filters` each pixel alone.
+    Without `recolours`, all channels are filtered alike and keep their mean and deviation.
+    Without `filters`, each pixel is filtered alone.
     """
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, size: int, recolours: bool = True, filters: bool = True) -> None:
+    def __init__(
+        self, size: int, recolours: bool = True, filters: bool = True, seed: int = 0
+    ) -> None:
         super().__init__()
-        self._recolours = recolours
+        self._recolours, self._seed = recolours, seed
         self._sides = [min(side, size - 1) if filters else 1 for side in SIDES]
         for name, values in (("mean", [0.485, 0.456, 0.406]), ("std", [0.229, 0.224, 0.225])):
             levels = 255 * torch.tensor(values).view(3, 1, 1)
             self.register_buffer(name, levels if recolours else levels.mean())
-        draws = torch.Generator().manual_seed(0)
+        draws = torch.Generator().manual_seed(2 * seed)
         shapes = [(2, 3 if recolours else 1, size - s + 1, size - s + 1) for s in self._sides]
         # For each filter, a change of scale and a shift of every place.
         self.styles = nn.ParameterList(0.1 * torch.randn(s, generator=draws) for s in shapes)
@@ -40,7 +43,7 @@ class StyleComplement(nn.Module):
         pictures = pictures.permute(0, 3, 1, 2)
         images = (pictures - self.mean) / self.std
         images = images + 0.01 * self.noise * self._normal(images.shape, draws)
-        source = draws if fresh else torch.Generator().manual_seed(1)
+        source = draws if fresh else torch.Generator().manual_seed(2 * self._seed + 1)
         tinted = conv2d(images, *self._filter(1, source))
         if fresh:
             # Dropout, of a fifth.
@@ -55,7 +58,11 @@ class StyleComplement(nn.Module):
             )
         shares = self._normal((len(branches),), draws) if fresh else images.new_ones(len(branches))
         blend = torch.tensordot(shares / shares.sum(), torch.stack(branches).tanh(), 1)
-        return (STRENGTH * 255 * blend.sigmoid() + (1 - STRENGTH) * pictures).permute(0, 2, 3, 1)
+        restyled = STRENGTH * 255 * blend.sigmoid() + (1 - STRENGTH) * pictures
+        if not self._recolours:
+            deviation, mean = torch.std_mean(pictures.float(), (2, 3), correction=0, keepdim=True)
+            restyled = instance_norm(restyled) * deviation + mean
+        return restyled.permute(0, 2, 3, 1)
 
     @property
     def _channels(self) -> int:

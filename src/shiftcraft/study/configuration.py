@@ -102,6 +102,7 @@ class Configuration:
         unchanged = self._protocol(self._built_in.get(name, {}), budget, result, several)
         overrides = _differences(settings, _checked(Settings, unchanged))
         views = arrangements(name, dataset, settings)
+        self._check_chosen_variants(settings, result)
         _check_rules(settings, len(views[0].sources))
         grids: list[list] = [settings.backbones, settings.variants, settings.lrs, settings.seeds]
         size = len(views) * math.prod(map(len, [*grids, settings.lambdas]))
@@ -111,6 +112,17 @@ class Configuration:
                 "shorten lrs, lambdas or seeds"
             )
         return [Study(name, view, settings, overrides) for view in views]
+
+    def _check_chosen_variants(self, settings: Settings, result: str) -> None:
+        """A rival that only a table's defaults name is passed over where it does not suit."""
+        for name in settings.variants:
+            is_chosen = "variants" in self._given or name in settings.methods
+            if is_chosen and not any(settings.suits(name, each) for each in settings.backbones):
+                raise ShiftcraftError(
+                    f"{name} needs a ResNet; add one to backbones, or leave it out"
+                )
+        if "ISl2d" in settings.variants and result != "figure8":
+            raise ShiftcraftError("variants: V_A would overrate ISl2d, so it is for figure8 only")
 
     def _with_given(self, protocol: dict[str, Any]) -> Settings:
         """A user's methods are candidates, unless the user lists the variants."""

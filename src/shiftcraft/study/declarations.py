@@ -86,9 +86,4 @@ def declared(script: Script, name: str, groups: tuple[str, ...]) -> Declaration:
     for group in declaration.overlaps:
         if group not in groups:
             raise ValueError(f"{where} overlaps no group {group!r}; {suggestion(group, groups)}")
-    if declaration.overlaps and "allows" not in script.text:
-        raise ValueError(
-            f"{where} overlaps {declaration.overlaps[0]}, but cannot do without it, which V_A "
-            f"needs; do that part only if self.allows({declaration.overlaps[0]!r})"
-        )
     return declaration

@@ -127,9 +127,7 @@ class Experiment(Strict):
     def _files_are_usable(self) -> Self:
         for name in self.shift_groups:
             self.scripts[name].definition(ast.FunctionDef, "shift")
-        for name in self.variants:
-            if not any(self.suits(name, each) for each in self.backbones):
-                raise ValueError(f"{name} needs a ResNet; add one to backbones, or leave it out")
+        _ = self.declarations
         return self
 
     @model_validator(mode="after")

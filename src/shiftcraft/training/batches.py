@@ -10,6 +10,7 @@ from torch import Tensor
 
 from shiftcraft.data.images import training_view
 from shiftcraft.data.pack import Pack
+from shiftcraft.errors import ShiftcraftError
 from shiftcraft.methods.run import Run
 from shiftcraft.parallel import prefetched
 from shiftcraft.shapes.views import picture
@@ -45,7 +46,7 @@ def batches(
             # The draw past the last copy is the BTE of the original.
             copy, views = 0, ["shape"]
         if own_pictures:
-            return own_pictures(own[copy][sample.row], rng)
+            return _checked(own_pictures(own[copy][sample.row], rng), run)
         twin = deepcopy(rng) if "sketch" in views else rng
         crop = training_view(own[copy][sample.row], run.size, run.flip, rng, run.crop)
         return [
@@ -73,3 +74,15 @@ def batches(
     steps = zip(*(samples(run, sizes, epochs, draw) for draw in range(len(draws))), strict=True)
     for pictures, labels in prefetched(prepare, steps, device.threads):
         yield device.put(pictures), device.put(labels)
+
+
+def _checked(pictures: list[np.ndarray], run: Run) -> list[np.ndarray]:
+    wanted = (run.size, run.size, 3), np.uint8
+    if not len(pictures) or any(
+        (each.shape, each.dtype) != wanted for each in map(np.asarray, pictures)
+    ):
+        raise ShiftcraftError(
+            f"{run.method}.pictures must return a list of uint8 arrays of shape {wanted[0]}; "
+            "super().pictures(image, rng) gives one to start from"
+        )
+    return pictures

@@ -49,9 +49,9 @@ def train(
     network = Network(*run.architecture)
     if pretrained:
         network.load_pretrained(pretrained)
+    network.to(device.where)
     steps = steps_per_epoch(run, source_sizes(run, copies))
     method = (kind or METHODS[run.rule])(run, network, device.autocast, steps * run.epochs)
-    method.to(device.where)
     past = checkpoint.restore(method) if checkpoint else Past()
     if history := past.history:
         say(f"{label}: resuming after epoch {len(history)}")
@@ -65,6 +65,7 @@ def train(
         if not (measured := _epoch(method, islice(stream, steps), epoch, steps)):
             say(f"{label}: diverged in epoch {epoch + 1}")
             return Outcome(None, history)
+        method.check_held_out()
         if judge:
             measured["validation"] = judge(network.eval())
             if measured["validation"] > max((e["validation"] for e in history), default=-math.inf):

@@ -23,6 +23,9 @@ class ACVC(Method):
     passes = 2
     needs_resnet = True
 
+    def setup(self) -> None:
+        torch.nn.init.kaiming_normal_(self.network.head.weight)
+
     def pictures(self, image: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
         names = [name for name, group in CORRUPTIONS.items() if not group or self.allows(group)]
         clean, name = evaluation_view(image, self.run.size), names[rng.integers(len(names))]
@@ -41,10 +44,10 @@ class ACVC(Method):
         return linear(maps.float().flatten(2).mT, head.weight, head.bias).mT
 
     def new_optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.SGD(self.weights, self.run.lr, 0.9, fused=True)
+        return torch.optim.SGD(self.weights, self.run.lr_for("sgd"), 0.9, fused=True)
 
-    def rate(self, step: int) -> float:
-        return self.run.lr * (0.1 if 6 * step >= 5 * self.steps else 1)
+    def schedule(self, step: int) -> float:
+        return 0.1 if 6 * step >= 5 * self.steps else 1
 
 
 def attention_loss(clean: Tensor, other: Tensor, labels: Tensor) -> Tensor:

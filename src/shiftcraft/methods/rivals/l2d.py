@@ -15,15 +15,16 @@ GENERATOR_RATE, INFORMATION_WEIGHT = 0.005, 0.1
 
 
 class L2D(Method):
-    overlaps = ("color", "convolutional")
+    overlaps = ("color", "contrast", "convolutional")
     passes = 3.5
     embedding = 512
 
     def setup(self) -> None:
         width = self.network.head[0].in_features
         self.log_variance = nn.Sequential(nn.Linear(width, self.embedding), nn.ReLU())
+        recolours = self.allows("color") and self.allows("contrast")
         self.generator = StyleComplement(
-            self.run.size, self.allows("color"), self.allows("convolutional")
+            self.run.size, recolours, self.allows("convolutional"), self.run.seed
         )
 
     def step(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
@@ -60,10 +61,11 @@ class L2D(Method):
 
     def new_optimiser(self) -> torch.optim.Optimizer:
         weights = [*self.network.parameters(), *self.log_variance.parameters()]
-        return torch.optim.SGD(weights, self.run.lr, 0.9, 0, 5e-4, nesterov=True, fused=True)
+        rate = self.run.lr_for("sgd")
+        return torch.optim.SGD(weights, rate, 0.9, 0, 5e-4, nesterov=True, fused=True)
 
-    def rate(self, step: int) -> float:
-        return self.run.lr * (0.1 if step >= 0.8 * self.steps else 1)
+    def schedule(self, step: int) -> float:
+        return 0.1 if step >= 0.8 * self.steps else 1
 
 
 def contrastive(codes: Tensor, labels: Tensor) -> Tensor:

@@ -12,12 +12,10 @@ from shiftcraft.shapes.styles import channel_wise
 
 SIDES = (1, 3, 5, 7)
 CONSISTENCY_WEIGHT = 10
-# Adam's good rates lie this far below SGD's, for which a grid is usually made.
-ADAM_PER_SGD = 0.01
 
 
 class RandConv(Method):
-    overlaps = ("color", "convolutional")
+    overlaps = ("color", "contrast", "convolutional")
     batch_size = 32
     passes = 3
 
@@ -33,13 +31,15 @@ class RandConv(Method):
     def filtered(self, images: Tensor) -> Tensor:
         side = SIDES[int(torch.randint(len(SIDES), ()))] if self.allows("convolutional") else 1
         kernel = torch.randn(3, 3, side, side, device=images.device) / (3 * side**2) ** 0.5
-        kernel = kernel if self.allows("color") else channel_wise(kernel)
+        if not (self.allows("color") and self.allows("contrast")):
+            # With a sum of one, it leaves flat areas as they are.
+            kernel = channel_wise(kernel - kernel[0].mean() + 1 / (3 * side**2))
         return torch.lerp(
             images, conv2d(images, kernel, padding="same").float(), float(torch.rand(()))
         )
 
     def new_optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.weights, self.rate(0), fused=True)
+        return torch.optim.Adam(self.weights, self.run.lr_for("adam"), fused=True)
 
-    def rate(self, step: int) -> float:
-        return self.run.lr * (ADAM_PER_SGD if self.run.optimiser == "sgd" else 1)
+    def schedule(self, step: int) -> float:
+        return 1

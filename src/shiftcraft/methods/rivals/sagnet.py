@@ -53,10 +53,11 @@ class SagNet(Method):
         return {"loss": loss}
 
     def new_optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.SGD(self.weights, self.run.lr, 0.9, weight_decay=1e-4, fused=True)
+        rate = self.run.lr_for("sgd")
+        return torch.optim.SGD(self.weights, rate, 0.9, weight_decay=1e-4, fused=True)
 
-    def rate(self, step: int) -> float:
-        return self.run.lr * (1 + math.cos(math.pi * step / self.steps)) / 2
+    def schedule(self, step: int) -> float:
+        return (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
 def with_blended_style(maps: Tensor, others: Tensor, shares: Tensor) -> Tensor:

@@ -47,10 +47,10 @@ class SelfReg(Method):
         return plain + plain.detach().clamp(max=1) * pull
 
     def new_optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.SGD(self.weights, self.run.lr, 0.9, fused=True)
+        return torch.optim.SGD(self.weights, self.run.lr_for("sgd"), 0.9, fused=True)
 
-    def rate(self, step: int) -> float:
-        return self.run.lr
+    def schedule(self, step: int) -> float:
+        return 1
 
     def step(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         measures, epoch = super().step(pictures, labels, step), self.epoch(step)

@@ -315,8 +315,11 @@ def test_imagenet16_samples_each_class_and_labels_the_stimuli_by_either_cue(empt
     )
     assert [OBJECTS[y] for _, y in packs["shape-test"]] == ["cat", "bear"]
     assert [OBJECTS[y] for _, y in packs["texture-test"]] == ["bear", "oven"]
-    table = smoke_table(empty, "imagenet16", "figure8", {"domains": domains}, ws=[0, 1])
-    assert table[["w", "lambda"]].to_numpy().tolist() == [[0, 0.5], [0, 1], [1, 0.5], [1, 1]]
+    table = smoke_table(
+        empty, "imagenet16", "figure8", {"domains": domains}, ws=[0, 1], variants=["IS", "ISl2d"]
+    )
+    assert table["variant"].tolist() == ["IS"] * 4 + ["ISl2d"] * 4
+    assert table[["w", "lambda"]].to_numpy().tolist() == [[0, 0.5], [0, 1], [1, 0.5], [1, 1]] * 2
 
 
 @pytest.mark.parametrize("layout", ["DomainBed", "JigenDG"])

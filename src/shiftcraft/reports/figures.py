@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from shiftcraft.reports.rows import LABELS, MEAN, STUDY, Row, studies
 from shiftcraft.reports.style import COLOURS, SCORE_NAMES, against_targets, colour, plain
 from shiftcraft.selection.choose import winners
-from shiftcraft.study.results import USUAL_W
+from shiftcraft.study.ingredients import USUAL_W
 
 Drawn = tuple[Figure, pd.DataFrame]
 

@@ -1,6 +1,5 @@
 """From the configuration to checked studies: budget, dataset, result, then overrides."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,14 +15,13 @@ from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.study.arrangements import arrangements
 from shiftcraft.study.dataset import Dataset
 from shiftcraft.study.fields import ALL, as_list
+from shiftcraft.study.grid import check_grid
 from shiftcraft.study.settings import Experiment, Settings
-from shiftcraft.study.variants import variant
 
 Model = TypeVar("Model", bound=BaseModel)
 
 DATASET_NAME = r"\w[\w.-]*"
 DEFAULT_BUDGET = "quick"
-MAX_CANDIDATE_RUNS = 50_000
 # The block of a layer that holds for studies with several sources.
 SEVERAL = "several_sources"
 
@@ -102,27 +100,8 @@ class Configuration:
         unchanged = self._protocol(self._built_in.get(name, {}), budget, result, several)
         overrides = _differences(settings, _checked(Settings, unchanged))
         views = arrangements(name, dataset, settings)
-        self._check_chosen_variants(settings, result)
-        _check_rules(settings, len(views[0].sources))
-        grids: list[list] = [settings.backbones, settings.variants, settings.lrs, settings.seeds]
-        size = len(views) * math.prod(map(len, [*grids, settings.lambdas]))
-        if size > MAX_CANDIDATE_RUNS:
-            raise ShiftcraftError(
-                f"the grid has {size:,} points, and the limit is {MAX_CANDIDATE_RUNS:,}; "
-                "shorten lrs, lambdas or seeds"
-            )
+        check_grid(settings, views, result, "variants" in self._given)
         return [Study(name, view, settings, overrides) for view in views]
-
-    def _check_chosen_variants(self, settings: Settings, result: str) -> None:
-        """A rival that only a table's defaults name is passed over where it does not suit."""
-        for name in settings.variants:
-            is_chosen = "variants" in self._given or name in settings.methods
-            if is_chosen and not any(settings.suits(name, each) for each in settings.backbones):
-                raise ShiftcraftError(
-                    f"{name} needs a ResNet; add one to backbones, or leave it out"
-                )
-        if "ISl2d" in settings.variants and result != "figure8":
-            raise ShiftcraftError("variants: V_A would overrate ISl2d, so it is for figure8 only")
 
     def _with_given(self, protocol: dict[str, Any]) -> Settings:
         """A user's methods are candidates, unless the user lists the variants."""
@@ -141,21 +120,6 @@ class Configuration:
         layers += [layer.get(result, {}) for layer in for_result]
         merged = reduce(or_, layers) | {"budget": budget}
         return {key: value for key, value in merged.items() if key not in ("results", SEVERAL)}
-
-
-def _check_rules(settings: Settings, sources: int) -> None:
-    for name in settings.variants:
-        own = variant(name)
-        if own.threshold(sources) > (gradients := sources * len(own.views)):
-            raise ShiftcraftError(
-                f"variants: {name} can never win a vote, since {sources} source(s) give it "
-                f"{gradients} gradients; lower its tau"
-            )
-        if gradients == 1 and own.rule not in (None, "Deep-All"):
-            raise ShiftcraftError(
-                f"variants: {name} has one source and one view, and so nothing to combine; "
-                f"add a view, as in {own.rule}:image+edge"
-            )
 
 
 def _differences(settings: Settings, unchanged: Settings) -> tuple[str, ...]:

@@ -41,12 +41,12 @@ def published_left_out(table: str, row: Row) -> Row:
     if not method:
         return {}
     domains = paper["domains"][row["dataset"]]
-    columns = [*domains, "accuracy", "updated_least", "updated_most"]
+    overall = ["accuracy", "updated_least", "updated_most"]
+    values = dict(zip([*domains, *overall], rows[method], strict=False))
+    shown = [column for column in row if column in domains]
     # A mean over other targets than ours would only mislead.
-    shown = columns if all(domain in row for domain in domains) else row.keys() & domains
-    cells = {
-        f"paper_{c}": value for c, value in zip(columns, rows[method], strict=False) if c in shown
-    }
+    shown += overall * (len(shown) == len(domains))
+    cells = {f"paper_{column}": values[column] for column in shown if column in values}
     return {"paper_backbone": "alexnet", "paper_method": method} | cells
 
 

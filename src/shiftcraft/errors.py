@@ -46,6 +46,11 @@ def _explained(error: Exception) -> str | None:
     return None
 
 
+def brief(error: Exception) -> str:
+    """A library's message on one line, to quote in ours."""
+    return " ".join(str(error).split())[:300]
+
+
 def suggestion(word: object, known: Iterable[str], otherwise: str = "") -> str:
     """How to mend a word that is not among the known ones."""
     by_lower_case = {name.lower(): name for name in known}

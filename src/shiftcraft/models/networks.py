@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from shiftcraft.errors import ShiftcraftError
+from shiftcraft.errors import ShiftcraftError, brief
 
 
 class Network(nn.Module):
@@ -93,7 +93,7 @@ def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Modu
             _check_layers(backbone, file)
         return backbone
     except Exception as error:
-        cause = " ".join(str(error).split())[:300]
+        cause = brief(error)
         if file:
             raise ShiftcraftError(
                 f"{file} does not hold weights of {timm_name}: {cause}"

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from shiftcraft.errors import ShiftcraftError
+from shiftcraft.errors import ShiftcraftError, brief
 
 SIDE = 256
 
@@ -50,7 +50,7 @@ class Sketcher(nn.Module):
         try:
             sketcher.load_state_dict(torch.load(file, "cpu", weights_only=True))
         except Exception as error:
-            cause = " ".join(str(error).split())[:300]
+            cause = brief(error)
             raise ShiftcraftError(
                 f"{file} does not hold the Photo-Sketching generator: {cause}. "
                 "Use the latest_net_G.pth of its pretrained model."

@@ -33,6 +33,8 @@ from shiftcraft.study.variants import RIVALS, RULES, VARIANTS, spelt_out
 
 RIVALS_FOLDER = Path(__file__).parents[1] / "methods/rivals"
 PLAIN = Declaration()
+# Those that give a file for each of some names.
+FILE_SETTINGS = ("weights", "methods", "shift_groups")
 
 Epochs = Annotated[int, Field(ge=1, le=100_000)]
 Shares = Annotated[Grid[Share], BeforeValidator(as_list)]
@@ -189,8 +191,7 @@ class Settings(Experiment):
     def experiment(self) -> dict[str, Any]:
         """The settings that decide the results, without any path of this machine."""
         values = self.model_dump(include=set(Experiment.model_fields))
-        files = ("weights", "methods", "shift_groups")
-        return values | {key: [file.name for file in values[key].values()] for key in files}
+        return values | {key: [file.name for file in values[key].values()] for key in FILE_SETTINGS}
 
 
 def _all_groups(own: Iterable[str]) -> tuple[str, ...]:

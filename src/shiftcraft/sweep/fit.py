@@ -13,6 +13,7 @@ from shiftcraft.files import replacing, write_json
 from shiftcraft.study.configuration import Configuration, project_root, read_yaml
 from shiftcraft.study.dataset import RESERVED_NAMES
 from shiftcraft.study.results import RESULTS
+from shiftcraft.study.settings import FILE_SETTINGS
 from shiftcraft.sweep.folder import FIT_WORKDIR, STATE, hold
 
 DATASET = "own"
@@ -38,7 +39,7 @@ def fit(
     defaults = read_yaml(root / "config/config.yaml")
     checked = Configuration(root / "config", defaults | config).study(DATASET).settings
     # The workflow runs in another folder than the one that these paths were typed in.
-    for key in ("weights", "methods", "shift_groups"):
+    for key in FILE_SETTINGS:
         config[key] = {name: str(file.absolute()) for name, file in getattr(checked, key).items()}
     if "store_dir" in settings:
         config["store_dir"] = str(checked.store_dir.absolute())

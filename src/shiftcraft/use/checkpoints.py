@@ -7,7 +7,7 @@ import pandas as pd
 import timm
 from torch import nn
 
-from shiftcraft.errors import ShiftcraftError
+from shiftcraft.errors import ShiftcraftError, brief
 from shiftcraft.models.networks import timm_model
 from shiftcraft.training.devices import Device
 from shiftcraft.use.audit import audit, held_out_images
@@ -35,7 +35,7 @@ def _open(named: str, classes: int, size: int | None) -> nn.Module:
             return timm.create_model(f"local-dir:{named}", pretrained=True)
         return timm_model(architecture, size, classes, checkpoint_path=file)
     except Exception as error:
-        cause = " ".join(str(error).split())[:300]
+        cause = brief(error)
         raise ShiftcraftError(
             f"{named} cannot be loaded with {classes} classes ({cause}); "
             "check the architecture's name, --classes and --size"

@@ -1,6 +1,7 @@
 """What a method is to the training loop. The rivals and a user's own derive from this."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Self
 
 import numpy as np
@@ -29,7 +30,7 @@ class Method(nn.Module):
     overlaps: Sequence[str] = ()
 
     def __init__(
-        self, run: Run, network: Network, autocast: Callable[[], torch.autocast], steps: int
+        self, run: Run, network: Network, autocast: Callable[[], AbstractContextManager], steps: int
     ) -> None:
         super().__init__()
         self.run, self.network, self.autocast, self.steps = run, network, autocast, steps

@@ -2,12 +2,14 @@
 
 import ctypes
 import platform
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import cv2
 import torch
 
 from shiftcraft.errors import ShiftcraftError
+from shiftcraft.training.winograd import Winograd
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Device:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.where.type, torch.bfloat16, enabled=self.bfloat16)
+
+    def quickest(self) -> AbstractContextManager:
+        """The context in which a network runs fastest here."""
+        return self.autocast() if self.is_gpu or self.bfloat16 else Winograd()
 
     def host_buffer(self, *shape: int, dtype: torch.dtype = torch.uint8) -> torch.Tensor:
         """Memory from which `put` copies without waiting."""

@@ -51,7 +51,9 @@ def train(
         network.load_pretrained(pretrained)
     network.to(device.where)
     steps = steps_per_epoch(run, source_sizes(run, copies))
-    method = (kind or METHODS[run.rule])(run, network, device.autocast, steps * run.epochs)
+    # Rules read the signs of gradients, and Winograd's rounding would give an exact zero one.
+    arithmetic = device.autocast if run.rule else device.quickest
+    method = (kind or METHODS[run.rule])(run, network, arithmetic, steps * run.epochs)
     past = checkpoint.restore(method) if checkpoint else Past()
     if history := past.history:
         say(f"{label}: resuming after epoch {len(history)}")

@@ -36,6 +36,6 @@ def logits(
 
     starts = range(0, count, batch_size)
     stream = tracked(prefetched(prepare, starts, device.threads), len(starts), f"{label} batches")
-    with device.autocast():
+    with device.quickest():
         outputs = [network(device.put(batch)).float() for batch in stream]
     return torch.cat(outputs).cpu().numpy()

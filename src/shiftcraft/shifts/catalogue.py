@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import cv2
 import imgaug.random
@@ -62,18 +63,14 @@ def catalogue(rng: np.random.Generator) -> dict[str, list[Shift]]:
             lambda: iaa.Solarize(0.5, threshold=(32, 128)),
             lambda: iaa.JpegCompression((90, 99)),
         ],
-        "artistic": [
-            lambda: iaa.Cartoon(
-                blur_ksize=9, segmentation_size=1.0, saturation=2.0, edge_prevalence=1.0
-            ),
-        ],
+        "artistic": [lambda: iaa.Lambda(_cartoon, name="Cartoon")],
         "blur": [
             lambda: iaa.GaussianBlur((5.0, 7.0)),
             lambda: iaa.AverageBlur((9, 15)),
             lambda: iaa.MedianBlur((9, 15)),
             lambda: iaa.BilateralBlur((3, 10), sigma_color=(10, 250), sigma_space=(10, 250)),
             lambda: iaa.MotionBlur(15),
-            iaa.MeanShiftBlur,
+            lambda: iaa.Lambda(_mean_shift_blur, name="MeanShiftBlur"),
         ],
         "color": [
             lambda: iaa.WithColorspace("HSV", children=turn_hue()),
@@ -140,6 +137,24 @@ def catalogue(rng: np.random.Generator) -> dict[str, list[Shift]]:
             iaa.Rain,
         ],
     }
+
+
+def _cartoon(images: list[np.ndarray], *_: Any) -> list[np.ndarray]:
+    """imgaug's Cartoon with a blur of 9, and our quicker filter in the place of OpenCV's."""
+    from shiftcraft.shifts.mean_shift import mean_shift  # Numba adds a second to the start.
+
+    [image] = images
+    reach, tolerance = (10, 20) if max(image.shape) < 400 else (15, 40)
+    flat = mean_shift(cv2.medianBlur(image, 9), reach, tolerance, in_place=False)
+    return [iaa.stylize_cartoon(flat, blur_ksize=1, segmentation_size=0, saturation=2.0)]
+
+
+def _mean_shift_blur(images: list[np.ndarray], rng: Any, *_: Any) -> list[np.ndarray]:
+    """Likewise, imgaug's MeanShiftBlur."""
+    from shiftcraft.shifts.mean_shift import mean_shift
+
+    reach, tolerance = (each.draw_sample(rng) for each in iaa.MeanShiftBlur().get_parameters())
+    return [mean_shift(image, reach, tolerance, in_place=True) for image in images]
 
 
 def names(group: str) -> list[str]:

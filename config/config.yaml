@@ -24,6 +24,8 @@ store_dir: store
 # seeds: [0]                      # one seed's noise is about a point
 # size: 96                        # pixels; the cost grows with its square
 # epochs: 4
+# search: grid                    # adaptive tries only promising rates, and goes past the grid's
+#                                 # ends; it is the default for fit, model/ and report.html
 # search_epochs: null             # fewer, for the runs that give V_A; the best rate may then differ
 
 ## The method. The defaults are the paper's.

@@ -1,4 +1,6 @@
 # What a table or figure changes in any budget. Your own settings override these.
+model: &adaptive {search: adaptive}
+report: *adaptive
 table1: {variants: all}
 table2: {variants: [I, IhatS]}
 table3: {variants: [I, IhatS], source: all}

@@ -93,20 +93,20 @@ def test_the_targets_have_no_say_in_the_selection_or_the_weights(built, tmp_path
 
 
 def test_the_model_alone_trains_the_folds_and_one_final_run(project):
-    made = project.build("model", variants=["IhatS"], lrs=[0.01, 0.02])
+    made = project.build("model", variants=["IhatS"], lrs=[0.01, 0.02], search="grid")
     assert made["train"] == 2 * 2 + 1
     assert not [each for each in project.records("pack") if "away" in each["label"]]
     assert project.build(variants=["IhatS"], lrs=[0.01, 0.02])["train"] == 1
 
 
 def test_the_model_falls_back_when_its_final_run_diverges(project, lost):
-    settings = {"variants": ["Ihat"], "lrs": [0.01, 0.02]}
+    settings = {"variants": ["Ihat"], "lrs": [0.01, 0.02], "search": "grid"}
     project.build("model", **settings)
     assert {read_json(project.results / "model/model.json")["run"]["lr"], *lost} == {0.01, 0.02}
 
 
 def test_a_diverged_run_does_not_stop_the_sweep(built):
-    built.build("report", lrs=[0.02, 1e12])
+    built.build("report", lrs=[0.02, 1e12], search="grid")
     assert built.table("candidates").groupby("lr")["status"].agg(set).tolist() == [
         {"ok"},
         {"diverged"},

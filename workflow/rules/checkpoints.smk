@@ -9,14 +9,21 @@ checkpoint dataset:
         MAKE
 
 
-# Pick each method's rate by V_A. Only then are the runs known that a table wants at those rates.
-checkpoint tuning:
-    input:
-        after=planned("tuning", "after"),
-    output:
-        receipt=f"{JOBS}/tuning/{{job}}.done",
-    log:
-        "logs/tuning/{job}.log",
-    localrule: True
-    shell:
-        MAKE
+# Steps that read V_A. Only then are the next runs known.
+for stage in (
+    "search",  # score a round of an adaptive search
+    "tuning",  # pick each method's rate, at which a table wants final runs
+):
+
+    checkpoint:
+        name:
+            stage
+        input:
+            after=planned(stage, "after"),
+        output:
+            receipt=f"{JOBS}/{stage}/{{job}}.done",
+        log:
+            f"logs/{stage}/{{job}}.log",
+        localrule: True
+        shell:
+            MAKE

@@ -1,6 +1,7 @@
 """A set of labelled images as one file of encoded bytes with an index, read one at a time."""
 
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -35,6 +36,24 @@ class Pack:
     def encoded(self, index: int) -> bytes:
         start, end = self._offsets[index : index + 2]
         return os.pread(self._descriptor, end - start, start)
+
+
+class Decoded:
+    """The images that were read first, up to a limit, so that later epochs need not decode them."""
+
+    def __init__(self, most_mb: int) -> None:
+        self._images: dict[tuple[Pack, int], np.ndarray] = {}
+        self._room, self._lock = most_mb * 2**20, threading.Lock()
+
+    def image(self, pack: Pack, index: int) -> np.ndarray:
+        """It is shared, and must not be changed."""
+        if (image := self._images.get((pack, index))) is None:
+            image = pack[index]
+            with self._lock:
+                if image.nbytes <= self._room:
+                    self._room -= image.nbytes
+                    self._images[pack, index] = image
+        return image
 
 
 def write_pack(folder: Path, images: Iterable[bytes], labels: Iterable[int]) -> None:

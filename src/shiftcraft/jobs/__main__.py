@@ -8,12 +8,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from shiftcraft.errors import plain_errors
+from shiftcraft.errors import brief, plain_errors
 from shiftcraft.files import lock, read_json, write_json
 from shiftcraft.jobs.task import Task
+from shiftcraft.progress import say
 from shiftcraft.study.artifacts import Recipe
 from shiftcraft.study.store import Store
 
@@ -22,9 +24,19 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
     store = Store(Path(job["store"]))
     recipes = [Recipe(*recipe) for recipe in job["recipes"]]
     slots = job["gpu_slots"]
+    failures: dict[str, Exception] = {}
     with free_gpu(slots, store.locks) if slots else nullcontext(0) as card:
+        # Runs that only share a job must not share a failure.
         for recipe in recipes:
-            Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"]).make()
+            if failures.keys().isdisjoint(chain(*recipe.inputs.values())):
+                task = Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"])
+                try:
+                    task.make()
+                except Exception as error:
+                    say(f"{recipe.label} failed: {brief(error)}")
+                    failures[recipe.id] = error
+    for error in failures.values():
+        raise error
     for recipe in recipes:
         for spent in recipe.context.get("spends", ()):
             store.remove(spent)

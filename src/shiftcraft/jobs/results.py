@@ -16,6 +16,7 @@ from shiftcraft.reports.rows import LABELS
 from shiftcraft.reports.spreadsheet import rounded, write_csv
 from shiftcraft.selection import scores
 from shiftcraft.selection.choose import edge_note, ranked
+from shiftcraft.study.search import SCORES
 from shiftcraft.study.store import FORMAT, LOGITS, SHAPE_NETWORK, WEIGHTS, Store, read_record
 from shiftcraft.study.tuning import TUNED
 
@@ -40,6 +41,14 @@ def candidates_and_histories(task: Task) -> Iterator[tuple[pd.DataFrame, list[pd
         finals = [p["final"][0] for p in read_record(folder)["params"]["points"] for _ in p["ws"]]
         runs = [read_record(task.store.open(each))["run"] for each in finals]
         yield table, [pd.DataFrame(run["history"]) for run in runs]
+
+
+def search(task: Task) -> None:
+    """Each point's V_A at its best w, rounded so that equal fractions tie."""
+    points = task.params["points"]
+    owners = [number for number, point in enumerate(points) for _ in point["ws"]]
+    best = _scored(task, points)["augmented"].groupby(owners).max().reindex(range(len(points)))
+    write_json(task.out / SCORES, best.fillna(0).round(9).tolist())
 
 
 def tuning(task: Task) -> None:

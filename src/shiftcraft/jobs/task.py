@@ -20,7 +20,7 @@ MAKERS = {
     **dict.fromkeys(("manifest", "pack", "shard", "shift"), "images"),
     **dict.fromkeys(("validation", "bte", "inventory"), "images"),
     **dict.fromkeys(("pretrained", "sketch", "train", "predict"), "networks"),
-    **dict.fromkeys(("tuning", "candidates", "model"), "results"),
+    **dict.fromkeys(("search", "tuning", "candidates", "model"), "results"),
     "table": "tables",
     **dict.fromkeys(("figure", "gallery"), "figures"),
     "saliency": "saliency",

@@ -27,6 +27,7 @@ STAGES = {
     "pretrained": Stage(1, "weights"),
     "train": Stage(1, "weights"),
     "predict": Stage(1, "logits"),
+    "search": Stage(1, "logits"),
     "tuning": Stage(1, "logits"),
     "candidates": Stage(1, "logits"),
     "table": Stage(1, "logits"),
@@ -36,7 +37,8 @@ STAGES = {
     "model": Stage(1, "weights"),
     "report": Stage(1, "logits"),
 }
-
+# Once one of these is made, its result may turn out to need more runs.
+DECISIONS = ("search", "tuning")
 
 _canonical = json.JSONEncoder(sort_keys=True).encode
 

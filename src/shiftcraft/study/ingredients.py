@@ -6,6 +6,7 @@ from typing import Any
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.plan import Plan
+from shiftcraft.study.search import searched
 from shiftcraft.study.store import Store
 from shiftcraft.study.tuning import Choice, Method, Tuned, tune
 from shiftcraft.study.variants import simplicity, variant
@@ -22,8 +23,8 @@ TABLE1: list[Method] = [
 Ingredients = tuple[dict[str, list[Artifact]], dict[str, Any]]
 
 
-def whole_grid(plans: list[Plan], _: Store) -> Ingredients:
-    return {"candidates": [plan.candidates for plan in plans]}, {}
+def whole_grid(plans: list[Plan], store: Store) -> Ingredients:
+    return {"candidates": [plan.candidates for plan in searched(store, plans)]}, {}
 
 
 def without_shifts(plans: list[Plan], store: Store) -> Ingredients:
@@ -50,7 +51,7 @@ def _at_tuned_rates(
             for plan in plans
             for net in plan.settings.backbones
         },
-        "lrs": {plan.study.name: plan.settings.lrs for plan in plans},
+        "lrs": {each.plan.study.name: sorted({p.lr for p in each.plan.points}) for each in tuned},
     }
 
 

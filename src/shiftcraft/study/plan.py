@@ -17,11 +17,19 @@ class Plan:
     def __init__(self, study: Study, inputs: Inputs) -> None:
         self.study, self.settings, self.inputs = study, study.settings, inputs
         self.runs = Runs(study, inputs)
+        # The rounds of the search that chose the points, as inputs of what is made from them.
+        self.search: dict[str, list[Artifact]] = {}
 
     def changed(self, **settings: Any) -> "Plan":
         """The same images under another grid."""
         study = replace(self.study, settings=self.settings.model_copy(update=settings))
         return Plan(study, self.inputs)
+
+    def only(self, points: list[Point], rounds: Iterable[Artifact] = ()) -> "Plan":
+        """The same runs at these points, in place of the grid's."""
+        plan = Plan(self.study, self.inputs)
+        plan.runs, plan.points, plan.search = self.runs, points, {"search": list(rounds)}
+        return plan
 
     @cached_property
     def points(self) -> list[Point]:
@@ -85,7 +93,7 @@ class Plan:
             points.append(_described(point, ws[point], held_out) | scored)
         labels = self.labels | {"targets": ", ".join(self.study.dataset.targets)}
         params = {"labels": labels, "points": points, "data_seed": self.settings.data_seed}
-        return Artifact("candidates", self.study.name, params, {"logits": logits})
+        return Artifact("candidates", self.study.name, params, {"logits": logits} | self.search)
 
     @cached_property
     def model(self) -> Artifact:
@@ -102,7 +110,8 @@ class Plan:
             ],
         }
         first = [run for p in finals if p.seed == self.settings.seeds[0] for run in finals[p]]
-        return Artifact("model", self.study.name, params, {"logits": logits}, on_demand=first)
+        inputs = {"logits": logits} | self.search
+        return Artifact("model", self.study.name, params, inputs, on_demand=first)
 
     @cached_property
     def report(self) -> Artifact:

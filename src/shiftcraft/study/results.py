@@ -8,6 +8,7 @@ from shiftcraft.study import ingredients
 from shiftcraft.study.artifacts import Artifact
 from shiftcraft.study.ingredients import Ingredients
 from shiftcraft.study.plan import Plan
+from shiftcraft.study.search import searched
 from shiftcraft.study.store import Store
 
 VOTING_TABLES = [f"voting_table{number}" for number in range(1, 8)]
@@ -38,7 +39,7 @@ def artifact(name: str, plans: list[Plan], store: Store) -> Artifact:
             raise ShiftcraftError(
                 f"{name} is for one source; choose it, as in source={first.study.dataset.source}"
             )
-        return getattr(first, name)
+        return getattr(first if name == "datasets" else searched(store, plans)[0], name)
     inputs, params = result.gather(plans, store)
     return Artifact(result.stage, f"{first.study.name}-{name}", params | {"name": name}, inputs)
 

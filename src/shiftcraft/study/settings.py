@@ -54,6 +54,7 @@ class Experiment(Strict):
     epochs: Epochs
     lrs: Annotated[Grid[Annotated[float, Field(gt=0)]], BeforeValidator(as_list)]
     seeds: Grid[Seed]
+    search: Literal["grid", "adaptive"] = "grid"
     search_epochs: Epochs | None = None
     ws: Shares = [0.0, 0.25, 0.5, 0.75, 1.0]
     lambdas: Annotated[Grid[Annotated[float, Field(ge=0)]], BeforeValidator(as_list)] = [1.0]

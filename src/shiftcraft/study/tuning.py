@@ -9,6 +9,7 @@ from shiftcraft.files import read_json
 from shiftcraft.study.artifacts import Artifact, NotYetMade
 from shiftcraft.study.plan import Plan
 from shiftcraft.study.runs import Point
+from shiftcraft.study.search import searched
 from shiftcraft.study.store import Store
 
 TUNED = "tuned.json"
@@ -58,6 +59,7 @@ def tune(
 
     Each step is one artifact for all the plans, so that their runs go side by side.
     """
+    plans = searched(store, plans, drops_losers=False)
     steps: list[Artifact] = []
     tried: list[dict[Point, list[Artifact]]] = [{} for _ in plans]
     while True:
@@ -84,5 +86,6 @@ def _step(
         for point, own in zip(plan.points, described, strict=True):
             final = {"final": [each.id for each in finals[point]]} if point in finals else {}
             points.append(own | final | {"plan": number})
-    inputs = {"logits": logits, "earlier": list(earlier)}
+    rounds = max((plan.search for plan in plans), key=len)
+    inputs = {"logits": logits, "earlier": list(earlier)} | rounds
     return Artifact("tuning", plans[0].study.name, {"points": points}, inputs)

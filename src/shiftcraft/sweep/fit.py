@@ -34,7 +34,7 @@ def fit(
     domains = _named(paths)
     names = list(domains)
     dataset = {"source": names[: len(sources)], "targets": names[len(sources) :], "paths": domains}
-    config = settings | {"datasets": {DATASET: dataset}}
+    config = {"search": "adaptive"} | settings | {"datasets": {DATASET: dataset}}
     root = project_root()
     defaults = read_yaml(root / "config/config.yaml")
     checked = Configuration(root / "config", defaults | config).study(DATASET).settings

@@ -16,7 +16,8 @@ from shiftcraft.study.variants import variant
 TORCH_MB = 1200
 # Of the weights: Adam's two, the best epoch's, and a tally or PCGrad's gradients.
 RULE_COPIES = 12
-GPU_JOB_MB = 4000
+# With the decoded images that it keeps.
+GPU_JOB_MB = 7000
 CLUSTER_THREADS = 8
 # Many runs of one thread are quickest in all, but the last few would leave a large CPU idle.
 MOST_RUNS_ON_A_CPU = 8

@@ -3,16 +3,18 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from shiftcraft.study.artifacts import Artifact, digest
 from shiftcraft.study.store import Store
+from shiftcraft.sweep.estimates import Pace
 
 # Snakemake takes milliseconds to plan a job, and thousands of short ones burden a cluster.
 MOST_JOBS = {"train": 1000, "shard": 1000, "predict": 64}
+# Importing PyTorch takes seconds, so shorter runs share a job of about this long.
+JOB_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,16 @@ def lineage(result: Artifact) -> dict[str, Artifact]:
     return found
 
 
-def into_jobs(artifacts: Iterable[Artifact]) -> list[Job]:
-    """A job for each team, or for a few teams of one rule where there are too many."""
+def into_jobs(artifacts: list[Artifact], pace: Pace | None) -> list[Job]:
+    """A job for each team, or for a few of one rule where they are too many or too short.
+
+    `pace` is None on a cluster, where there is no telling how many jobs could run at once.
+    """
+    most = dict(MOST_JOBS)
+    if pace:
+        seconds = sum(each.context.get("gflop", 0) for each in artifacts) / pace.guessed_gflops
+        enough = max(2 * pace.side_by_side, math.ceil(seconds / JOB_SECONDS))
+        most |= {rule: min(most[rule], enough) for rule in ("train", "predict")}
     teams, by_rule = defaultdict(list), defaultdict(list)
     for artifact in artifacts:
         teams[artifact.team or artifact.id].append(artifact)
@@ -80,6 +90,7 @@ def into_jobs(artifacts: Iterable[Artifact]) -> list[Job]:
         by_rule[members[0].stage].append(members)
     jobs = []
     for rule, own in by_rule.items():
-        step = math.ceil(len(own) / MOST_JOBS.get(rule, len(own)))
-        jobs += [Job(list(chain(*own[at : at + step]))) for at in range(0, len(own), step)]
+        # Neighbours are alike, so dealing them out gives jobs of like length.
+        count = min(len(own), most.get(rule, len(own)))
+        jobs += [Job(list(chain(*own[first::count]))) for first in range(count)]
     return jobs

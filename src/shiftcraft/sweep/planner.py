@@ -6,7 +6,7 @@ from shiftcraft.data.survey import OF_ANY_DOMAIN, OF_THE_SOURCE, NeverSeen, Surv
 from shiftcraft.errors import ShiftcraftError, suggestion
 from shiftcraft.progress import say, size
 from shiftcraft.study import results
-from shiftcraft.study.artifacts import Artifact, NotYetMade, digest
+from shiftcraft.study.artifacts import DECISIONS, Artifact, NotYetMade, digest
 from shiftcraft.study.choices import BACKBONES
 from shiftcraft.study.configuration import Configuration, Study
 from shiftcraft.study.fields import ALL
@@ -113,7 +113,12 @@ class Planner:
         if self._mode.executes and (missing or list(request.parent.glob("*.json")) != [request]):
             details = {
                 "title": title,
-                "study": digest([[p.inputs.source.parts, p.settings.experiment] for p in plans]),
+                "study": digest(
+                    [
+                        [p.inputs.source.parts, p.settings.experiment | {"search": None}]
+                        for p in plans
+                    ]
+                ),
                 "raw": sorted({key for _, survey in surveys for key in survey.unpacked}),
                 "logs": {each.id: self.schedule.log(each.id) for each in missing},
                 "pace": self.schedule.pace(settings),
@@ -125,7 +130,7 @@ class Planner:
         if runs := [each.context for each in new if each.stage == "train"]:
             time = estimates.training_time(runs, store, self.schedule.pace(settings))
             disk = size(1e6 * estimates.disk_mb(new))
-            later = " More may follow at the rates that they pick." * (new[-1].stage == "tuning")
+            later = " More may follow at the rates that they pick." * (new[-1].stage in DECISIONS)
             count = f"{len(runs):,} runs" if len(runs) > 1 else "1 run"
             say(f"{title}: {count} to go, {time}, about {disk} of disk.{later}")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from shiftcraft.files import read_json, write_json
-from shiftcraft.study.artifacts import Artifact
+from shiftcraft.study.artifacts import DECISIONS, Artifact
 from shiftcraft.study.store import Store
 from shiftcraft.sweep.pending import lineage
 
@@ -32,7 +32,7 @@ def record_request(path: Path, artifact: Artifact, details: dict[str, Any]) -> N
     }
     write_json(path, request)
     # A search does not know yet which of the earlier runs its result will want again.
-    if artifact.stage != "tuning":
+    if artifact.stage not in DECISIONS:
         for earlier in set(path.parent.glob("*.json")) - {path}:
             earlier.unlink()
 

@@ -51,7 +51,7 @@ class Schedule:
         new = [each for each in missing if each.id not in self._job_of]
         if not new:
             return []
-        jobs = pending.into_jobs(new)
+        jobs = pending.into_jobs(new, self.pace(settings) if self._machine else None)
         self._job_of |= {each.id: job for job in jobs for each in job.artifacts}
         network = network_job(settings, self._machine)
         if self._machine:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from shiftcraft.data.images import training_view
-from shiftcraft.data.pack import Pack
+from shiftcraft.data.pack import Decoded, Pack
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.methods.run import Run
 from shiftcraft.parallel import prefetched
@@ -38,6 +38,7 @@ def batches(
     `own_pictures` takes the place of the crop and the views.
     """
     draws = [run.views] if run.paired else [[view] for view in run.views]
+    decoded = Decoded(device.decoded_mb)
 
     def shown(sample: Sample, views: Sequence[str]) -> list[np.ndarray]:
         rng = np.random.default_rng([run.seed, sample.lap, 1 + sample.row, sample.source])
@@ -45,10 +46,11 @@ def batches(
         if (copy := int(rng.integers(len(own) + run.bte_as_group))) == len(own):
             # The draw past the last copy is the BTE of the original.
             copy, views = 0, ["shape"]
+        image = decoded.image(own[copy], sample.row)
         if own_pictures:
-            return _checked(own_pictures(own[copy][sample.row], rng), run)
+            return _checked(own_pictures(image.copy(), rng), run)
         twin = deepcopy(rng) if "sketch" in views else rng
-        crop = training_view(own[copy][sample.row], run.size, run.flip, rng, run.crop)
+        crop = training_view(image, run.size, run.flip, rng, run.crop)
         return [
             training_view(sketches[sample.source][sample.row], run.size, run.flip, twin, run.crop)
             if view == "sketch"

@@ -11,12 +11,17 @@ import torch
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.training.winograd import Winograd
 
+# Of training images, kept in memory where decoding them would hold up a card. PACS's eleven
+# copies of its photographs fit.
+DECODED_MB = 3000
+
 
 @dataclass(frozen=True)
 class Device:
     where: torch.device
     bfloat16: bool
     threads: int
+    decoded_mb: int = 0
 
     @classmethod
     def choose(
@@ -30,7 +35,8 @@ class Device:
         if where.type == "cuda" and not torch.cuda.is_available():
             raise ShiftcraftError("PyTorch sees no GPU; install its CUDA build, or set device=cpu")
         bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(where))
-        return cls(where, bfloat16, threads or torch.get_num_threads())
+        decoded_mb = DECODED_MB if where.type == "cuda" else 0
+        return cls(where, bfloat16, threads or torch.get_num_threads(), decoded_mb)
 
     @property
     def is_gpu(self) -> bool:

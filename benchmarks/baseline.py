@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 from scipy import ndimage
 from skimage import feature, filters
+from torch.nn.functional import cross_entropy
 from torchvision import transforms
 
 THRESHOLDS = ("otsu", "yen", "isodata", "li", "mean")
@@ -37,8 +38,8 @@ def random_edges(image):
 class Pairs(torch.utils.data.Dataset):
     """An image file and its edge map, both made anew for each sample."""
 
-    def __init__(self, paths, labels, size, training):
-        self.paths, self.labels = paths, labels
+    def __init__(self, paths, labels, size, training, shapes=True):
+        self.paths, self.labels, self.shapes = paths, labels, shapes
         self.trace = random_edges if training else edges
         crop = [transforms.RandomResizedCrop(size, (0.8, 1)), transforms.RandomHorizontalFlip()]
         centre = [transforms.Resize(size), transforms.CenterCrop(size)]
@@ -50,8 +51,8 @@ class Pairs(torch.utils.data.Dataset):
 
     def __getitem__(self, index):
         image = np.array(self.geometry(Image.open(self.paths[index]).convert("RGB")))
-        shape = np.dstack([1.0 - self.trace(image)] * 3)
-        views = [torch.from_numpy(view).float().permute(2, 0, 1) for view in (image / 255, shape)]
+        views = [image / 255, *([np.dstack([1.0 - self.trace(image)] * 3)] if self.shapes else [])]
+        views = [torch.from_numpy(view).float().permute(2, 0, 1) for view in views]
         return *map(self.normalise, views), self.labels[index]
 
 
@@ -59,10 +60,10 @@ def train(network, pairs, epochs, device, workers):
     optimiser = torch.optim.SGD(network.to(device).train().parameters(), 0.001, momentum=0.9)
     loader = torch.utils.data.DataLoader(pairs, 64, shuffle=True, num_workers=workers)
     for _ in range(epochs):
-        for images, shapes, labels in loader:
+        for *views, labels in loader:
             optimiser.zero_grad()
-            logits = network(torch.cat([images.to(device), shapes.to(device)]))
-            torch.nn.functional.cross_entropy(logits, labels.to(device).repeat(2)).backward()
+            logits = network(torch.cat([view.to(device) for view in views]))
+            cross_entropy(logits, labels.to(device).repeat(len(views))).backward()
             if any(weight.grad.isnan().any() for weight in network.parameters()):
                 return
             optimiser.step()

@@ -1,88 +1,68 @@
-"""Time and peak memory of what users type, at a usual and a large size.
+"""What users type, each as a whole command. Where a plain script has one core, so has Snakemake."""
 
-python -m benchmarks.interfaces [startup] [planning] [ingestion] [scale]
-"""
-
-import contextlib
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from collections import defaultdict
+import shutil
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from shiftcraft.data.survey import Survey
-from shiftcraft.study.artifacts import stage_of
-from shiftcraft.study.choices import GROUPS
-from shiftcraft.study.configuration import Configuration, project_root
-from shiftcraft.study.inputs import Inputs
-from shiftcraft.study.plan import Plan
+from benchmarks.harness import compare, python
+from benchmarks.speed import spread
+from benchmarks.studies import SLOW_GROUPS, planned, snakemake, write_images
 from shiftcraft.study.results import RESULTS, artifact
-from shiftcraft.study.store import Store, read_record
 from shiftcraft.sweep.publish import publish
 
-TABLE = "results/own/table4.csv"
-SLOW_GROUPS = [group for group in GROUPS if group not in ("contrast", "convolutional")]
+TABLE, INVENTORY = "results/own/table4.csv", "results/own/datasets.json"
+PLAIN_SNAKEFILE = """
+rule all:
+    input: expand("runs/{run}", run=range(config["runs"]))
+rule run:
+    output: touch("runs/{run}")
+"""
 
 
-def timed(label, *command):
-    """The memory is that of the largest single process."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, "-m", *command], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        log.seek(0)
-        assert status == 0, log.read().decode()
-    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    print(f"{label:<44}{seconds:7.2f} s{cpu:8.2f} s of CPU{usage.ru_maxrss / 1024:7.0f} MB")
+def plain(command, *words):
+    root = str(Path(__file__).parents[1])
+    program = f"import sys; sys.path.append({root!r}); from benchmarks import scripts"
+    return python("-c", f"{program}; scripts.{command}(*sys.argv[1:])", *words)
 
 
-def snakemake(label, config, *words):
-    Path("config.json").write_text(json.dumps(config))
-    where = ["--snakefile", str(project_root() / "Snakefile"), "--configfile", "config.json"]
-    timed(label, "snakemake", *words, "--cores", "8", *where)
+def copied(images, count, name):
+    for file in spread(images, count):
+        (folder := Path("data/own", name, file.parent.name)).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, folder)
+    return Path("data/own", name)
 
 
-def write_images(domain, count, size=(320, 240)):
-    rng = np.random.default_rng(list(domain.encode()))
-    for index in range(count):
-        (folder := Path("data/own", domain, f"class{index % 7}")).mkdir(parents=True, exist_ok=True)
-        image = cv2.resize(rng.integers(256, size=(24, 32, 3), dtype=np.uint8), size)
-        cv2.imwrite(str(folder / f"{index}.jpg"), image)
+def startup(_):
+    libraries = python("-c", "import torch, torchvision, timm, skimage.feature")
+    compare("start, to the help text", libraries, python("-m", "shiftcraft", "--help"))
 
 
-def startup():
-    timed("shiftcraft --help", "shiftcraft", "--help")
-    timed("snakemake --version, for comparison", "snakemake", "--version")
-
-
-def planning():
-    targets = ["b", "c", "d"]
-    for domain in ["a", *targets]:
+def planning(_):
+    """Beside a Snakefile with one job for each run, which looks at no image and no setting."""
+    for domain in "abcd":
         write_images(domain, 2500)
-    base = {"datasets": {"own": {"source": "a", "targets": targets}}}
-    snakemake("first look at 10,000 images", base, TABLE, "--dry-run")
+    base = {"datasets": {"own": {"source": "a", "targets": ["b", "c", "d"]}}}
+    Path("plain.smk").write_text(PLAIN_SNAKEFILE)
+    Path("runs").mkdir()
     for seeds in (1, 25):
+        runs = 8 * 25 * seeds
         config = base | {"seeds": list(range(seeds)), "lrs": list(np.logspace(-5, 0, 25))}
-        runs = f"{8 * 25 * seeds:,} runs"
-        snakemake(f"dry run of {runs}", config, TABLE, "--dry-run")
-        stand_in_for_finished_tables(config)
-        snakemake(f"first check of {runs}", config, TABLE)
-        snakemake(f"nothing to do, {runs}", config, TABLE)
+        simple = "-m", "snakemake", "-s", "plain.smk", "--cores", 1, "--config", f"runs={runs}"
+        # The first look decodes every image, which `ingestion` times.
+        snakemake(config, TABLE, "--dry-run")
+        dry = python(*simple, "--dry-run"), snakemake(config, TABLE, "--dry-run")
+        compare(f"dry run of {runs:,} runs", *dry)
+        for run in range(runs):
+            Path(f"runs/{run}").touch()
+        _stand_in_for_finished_tables(config)
+        snakemake(config, TABLE)
+        compare(f"nothing to do, {runs:,} runs", python(*simple), snakemake(config, TABLE))
 
 
-def stand_in_for_finished_tables(config):
+def _stand_in_for_finished_tables(config):
     """Planning never looks behind a stored artifact, so empty tables time it as real ones would."""
-    study, store = (
-        Configuration(project_root() / "config", config).study("own"),
-        Store(Path("store")),
-    )
-    plan = Plan(study, Inputs(study, Survey(study, store).domain))
+    plan, store = planned(config)
     for result in ("candidates", "table4"):
         (draft := Path("draft")).mkdir()
         for name in RESULTS[result].files:
@@ -91,36 +71,43 @@ def stand_in_for_finished_tables(config):
         publish(str(store.root), "own", result, recipe.id, {})
 
 
-def ingestion():
+def ingestion(_):
     """Check, split and pack. Shifts are timed apart: here the few validation images get two."""
-    for count in (2_000, 20_000):
-        write_images(f"n{count}", count)
-        config = {"datasets": {"own": {"source": f"n{count}"}}, "variants": ["I"]}
+    for count in (1_000, 10_000):
+        folder = write_images(f"n{count}", count)
+        config = {"datasets": {"own": {"source": folder.name}}, "variants": ["I"]}
         config |= {"skip_groups": SLOW_GROUPS, "validation_share": 0.01}
-        snakemake(f"ingestion of {count:,} images", config, "results/own/datasets.json")
+        costs = plain("ingest", folder), snakemake(config, INVENTORY, cores=1)
+        compare(f"ingestion, {count:,} images", *costs)
 
 
-def scale():
-    """From small images to a model, and the memory of each stage's largest job."""
-    for count in (10_000, 100_000):
-        write_images(f"n{count}", count, (32, 32))
-        config = {"datasets": {"own": {"source": f"n{count}"}}, "store_dir": f"store{count}"}
-        config |= {"backbones": ["lenet"], "variants": ["Ihat"], "size": 16, "epochs": 1}
-        config |= {"lrs": [0.01], "skip_groups": SLOW_GROUPS, "validation_share": 0.01}
-        snakemake(f"a model from {count:,} images", config, "results/own/model")
-        store, peaks = Store(Path(config["store_dir"])), defaultdict(int)
-        for made in store.local_ids():
-            record = read_record(store.open(made))
-            peaks[stage_of(made)] = max(peaks[stage_of(made)], record["peak_mb"])
-            peaks["shard"] = max(
-                [peaks["shard"], *(s["peak_mb"] for s in record.get("shards", ()))]
-            )
-        print("   ", ", ".join(f"{stage} {mb} MB" for stage, mb in peaks.items()))
-        snakemake("    nothing to do", config, "results/own/model")
+def rendering(images):
+    """Ours also checks and packs the images, and traces the validation copies."""
+    for count in (50, 500):
+        folder = copied(images, count, f"n{count}")
+        config = {"datasets": {"own": {"source": folder.name}}, "variants": ["Ihat"]}
+        costs = plain("render", folder), snakemake(config, INVENTORY, cores=1)
+        compare(f"ten shifted copies, {count:,} images", *costs)
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (startup, planning, ingestion, scale)}
-    for name in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            parts[name]()
+def results(images):
+    """Selection at other ws, which the plain way must predict for again; the report; `predict`."""
+    config = {"datasets": {"own": {"source": copied(images, 140, "few").name}}, "search": "grid"}
+    config |= {"variants": ["IS"], "backbones": ["lenet"], "size": 24, "epochs": 1}
+    config |= {"validation_share": 0.25, "lrs": [0.01, 0.02, 0.04]}
+    for seeds in (1, 10):
+        config |= {"seeds": list(range(seeds))}
+        snakemake(config, TABLE, "results/own/model")
+        other, runs = config | {"ws": [0.2, 0.4, 0.6, 0.8]}, 3 * seeds
+        rescored = plain("rescore", "data/own/few", runs, 11 * 35, config["size"])
+        compare(f"selection at new ws, {runs} runs", rescored, snakemake(other, TABLE))
+        snakemake(other, "results/own/model")
+        drawn = plain("draw", "results/own/candidates.csv")
+        compare(f"report, {runs} runs", drawn, snakemake(other, "results/own/report.html"))
+
+    config |= {"backbones": ["resnet18_scratch"], "size": 96, "lrs": [0.01], "seeds": [0]}
+    snakemake(config | {"ws": [0.75]}, "results/own/model")
+    for count in (10, 1000):
+        folder = copied(images, count, f"n{count}")
+        ours = python("-m", "shiftcraft", "predict", "results/own/model", folder, "--out", "p.csv")
+        compare(f"shiftcraft predict, {count:,} images", plain("predict", folder, 96), ours)

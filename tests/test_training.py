@@ -230,7 +230,7 @@ def test_training_and_benchmarks_import_on_a_bare_pytorch_image():
     absent = ["snakemake", "dvc", "imgaug", "pydantic"]
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({absent}));"
-        "import shiftcraft.training.loop, shiftcraft.training.predict, benchmarks.speed;"
+        "import shiftcraft.training.loop, shiftcraft.training.predict, benchmarks.gpu;"
         "print('imported')"
     )
     assert "imported" in run(sys.executable, "-c", program, cwd=ROOT)

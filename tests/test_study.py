@@ -320,6 +320,22 @@ def test_artifacts_say_what_made_them_and_none_is_a_pickle(built):
     )
 
 
+def test_short_runs_share_a_few_jobs_but_not_a_failure(project, monkeypatch):
+    train = networks.loop.train
+
+    def first_rate_fails(run, *rest, **options):
+        if run.lr == 0.01:
+            raise ShiftcraftError("no luck")
+        return train(run, *rest, **options)
+
+    monkeypatch.setattr(networks.loop, "train", first_rate_fails)
+    with pytest.raises(ShiftcraftError, match="no luck"):
+        project.build(variants=["I"], lrs=[0.01, 0.02, 0.03, 0.04, 0.05, 0.06])
+    jobs = [read_json(file) for file in (project.folder / JOBS).glob("train/*.json")]
+    assert [len(job["recipes"]) for job in jobs] == [2 * 3, 2 * 3]
+    assert {0.03, 0.05} <= {run["params"]["lr"] for run in project.records("train")}
+
+
 def test_runs_that_share_a_job_give_the_same_table(project, built_once, monkeypatch):
     monkeypatch.setattr(pending, "MOST_JOBS", {"train": 2, "predict": 1})
     project.build()

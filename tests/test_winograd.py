@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -32,7 +33,9 @@ def test_outputs_and_gradients_are_a_direct_convolutions(data, side, pad, seed):
     sides = [data.draw(st.integers(side + 1, 17)) for _ in range(2)]
     shapes = (count, inputs, *sides), (outputs, inputs, side, side), (outputs,)
     leaves = [torch.randn(shape, requires_grad=True) for shape in shapes]
-    found, expected = convolve(*leaves, pad, step), conv2d(*leaves, padding=pad)
+    with patch.object(winograd, "TILES", data.draw(st.integers(1, 30))):
+        found = convolve(*leaves, pad, step)
+    expected = conv2d(*leaves, padding=pad)
     assert_close(found, expected)
     gradients = (torch.autograd.grad(each, leaves, expected) for each in (found, expected))
     for pair in zip(*gradients, strict=True):

@@ -7,11 +7,13 @@ a direct convolution's by rounding alone.
 import math
 from collections.abc import Callable
 from functools import cache
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.grad import conv2d_input, conv2d_weight
 from torch.overrides import TorchFunctionMode
 
 # Where the polynomials are evaluated, beside infinity. More points would round too coarsely.
@@ -20,6 +22,8 @@ POINTS = (0, 1, -1, 2, -0.5, 0.5, -2, 4)
 LEAST_CHANNELS = 32
 # Changing a kernel's basis takes as long as multiplying it with this many tiles.
 KERNEL_COST = 40
+# So many tiles at a time make an efficient matrix product, and stay near the cache.
+TILES = 300
 
 
 class Winograd(TorchFunctionMode):
@@ -36,14 +40,7 @@ class Winograd(TorchFunctionMode):
 
 def convolve(maps: Tensor, kernels: Tensor, bias: Tensor | None, pad: int, step: int) -> Tensor:
     """Each tile gives `step` x `step` outputs."""
-    side = kernels.shape[-1]
-    height, width = (each + 2 * pad - side + 1 for each in maps.shape[2:])
-    grid = math.ceil(height / step), math.ceil(width / step)
-    of_maps, of_kernels, of_outputs = _bases(side, step)
-    tiles = _Cut.apply(maps, _Tiling(of_maps, step, pad, grid, maps.shape[2:]))
-    filters = _Cut.apply(kernels, _Tiling(of_kernels, side, 0, (1, 1), (side, side)))
-    products = _Products.apply(tiles, filters)
-    outputs = _Paste.apply(products, _Tiling(of_outputs, step, 0, grid, (height, width)))
+    outputs = _Convolution.apply(maps, kernels, pad, step)
     return outputs if bias is None else outputs.add_(bias[:, None, None])
 
 
@@ -77,60 +74,69 @@ def _bases(side: int, step: int) -> list[np.ndarray]:
 
 
 class _Tiling(NamedTuple):
+    """Between N x C x H x W and rank² x tiles x C. Each way is the other's transpose."""
+
     basis: np.ndarray
     step: int
     pad: int
     grid: tuple[int, ...]
-    sides: tuple[int, ...]
 
-    def run(self, kernel: str, source: Tensor, target: Tensor) -> None:
-        from shiftcraft.training import tiles  # Numba adds a second to the start.
+    def cut(self, maps: Tensor) -> Tensor:
+        rank, (count, channels) = len(self.basis), maps.shape[:2]
+        tiles = maps.new_empty(rank, rank, count, *self.grid, channels)
+        source = maps.detach().permute(0, 2, 3, 1).contiguous().numpy()
+        _loops().cut(source, self.basis, self.step, self.pad, tiles.numpy())
+        return tiles.view(rank**2, -1, channels)
 
-        tiles.share_torchs_threads()
-        arrays = source.detach().contiguous().numpy(), target.numpy()
-        getattr(tiles, kernel)(arrays[0], self.basis, self.step, self.pad, arrays[1])
+    def paste(self, tiles: Tensor, maps: Tensor) -> None:
+        rank, (count, channels) = len(self.basis), maps.shape[:2]
+        source = tiles.view(rank, rank, count, *self.grid, channels).numpy()
+        _loops().paste(source, self.basis, self.step, self.pad, maps.permute(0, 2, 3, 1).numpy())
 
 
-class _Cut(torch.autograd.Function):
-    """N x C x H x W to rank² x tiles x C. Each of these two maps is the other's transpose."""
-
-    @staticmethod
-    def forward(context: Any, maps: Tensor, tiling: _Tiling) -> Tensor:
-        context.tiling, rank, (count, channels) = tiling, len(tiling.basis), maps.shape[:2]
-        tiles = maps.new_empty(rank**2, count * math.prod(tiling.grid), channels)
-        target = tiles.view(rank, rank, count, *tiling.grid, channels)
-        tiling.run("cut", maps.permute(0, 2, 3, 1), target)
-        return tiles
+class _Convolution(torch.autograd.Function):
+    """It goes through a few images at a time, and keeps no tiles, which outweigh their maps."""
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        return _Paste.apply(*gradients, context.tiling), None
-
-
-class _Paste(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, tiles: Tensor, tiling: _Tiling) -> Tensor:
-        context.tiling, rank, channels = tiling, len(tiling.basis), tiles.shape[-1]
-        source = tiles.reshape(rank, rank, -1, *tiling.grid, channels)
-        shape = source.shape[2], channels, *tiling.sides
-        maps = torch.empty(shape, memory_format=torch.channels_last)
-        tiling.run("paste", source, maps.permute(0, 2, 3, 1))
-        return maps
+    def forward(context: Any, maps: Tensor, kernels: Tensor, pad: int, step: int) -> Tensor:
+        side = kernels.shape[-1]
+        sides = [each + 2 * pad - side + 1 for each in maps.shape[2:]]
+        grid, bases = tuple(math.ceil(each / step) for each in sides), _bases(side, step)
+        of_maps, of_outputs = _Tiling(bases[0], step, pad, grid), _Tiling(bases[2], step, 0, grid)
+        of_kernels, few = _Tiling(bases[1], side, 0, (1, 1)), math.ceil(TILES / math.prod(grid))
+        filters, outputs = of_kernels.cut(kernels), _new_maps(len(maps), len(kernels), *sides)
+        for part, own in zip(maps.split(few), outputs.split(few), strict=True):
+            of_outputs.paste(of_maps.cut(part) @ filters.mT, own)
+        context.save_for_backward(maps, kernels, filters)
+        context.layout = of_maps, of_kernels, of_outputs, few
+        return outputs
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
-        return _Cut.apply(*gradients, context.tiling), None
+        (maps, kernels, filters), [gradient] = context.saved_tensors, gradients
+        of_maps, of_kernels, of_outputs, few = context.layout
+        # A gradient of this gradient is wanted, and PyTorch cannot follow our loops.
+        if torch.is_grad_enabled():
+            to_maps = conv2d_input(maps.shape, kernels, gradient, padding=of_maps.pad)
+            return to_maps, conv2d_weight(maps, kernels.shape, gradient, 1, of_maps.pad), None, None
+        to_maps, to_kernels = _new_maps(*maps.shape), _new_maps(*kernels.shape)
+        to_filters, parts = torch.empty_like(filters), (maps, gradient, to_maps)
+        for number, (part, given, own) in enumerate(
+            zip(*(p.split(few) for p in parts), strict=True)
+        ):
+            products = of_outputs.cut(given)
+            of_maps.paste(products @ filters, own)
+            to_filters.baddbmm_(products.mT, of_maps.cut(part), beta=min(number, 1))
+        of_kernels.paste(to_filters, to_kernels)
+        return to_maps, to_kernels, None, None
 
 
-class _Products(torch.autograd.Function):
-    """Autograd's own gradient of the filters would come transposed, and have to be copied."""
+def _new_maps(*shape: int) -> Tensor:
+    return torch.empty(shape, dtype=torch.float32, memory_format=torch.channels_last)
 
-    @staticmethod
-    def forward(context: Any, tiles: Tensor, filters: Tensor) -> Tensor:
-        context.save_for_backward(tiles, filters)
-        return tiles @ filters.mT
 
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        (tiles, filters), [gradient] = context.saved_tensors, gradients
-        return gradient @ filters, gradient.mT @ tiles
+def _loops() -> ModuleType:
+    from shiftcraft.training import tiles  # Numba adds a second to the start.
+
+    tiles.share_torchs_threads()
+    return tiles

@@ -35,8 +35,8 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
                 except Exception as error:
                     say(f"{recipe.label} failed: {brief(error)}")
                     failures[recipe.id] = error
-    for error in failures.values():
-        raise error
+    if failures:
+        raise next(iter(failures.values()))
     for recipe in recipes:
         for spent in recipe.context.get("spends", ()):
             store.remove(spent)

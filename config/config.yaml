@@ -13,8 +13,8 @@ store_dir: store
 # budget: quick
 
 ## The grid. The budget sets these.
-# backbones: [resnet18]           # resnet18, resnet18_scratch, resnet50, vit_s, alexnet, caffenet,
-#                                 # lenet, or any timm name
+# backbones: [resnet18]           # resnet18, resnet18_scratch, resnet50, vit_s, dinov2_s, alexnet,
+#                                 # caffenet, lenet, or any timm name; V_A chooses among several
 # variants: [I, IS, Ihat, IhatS]  # S adds BTEs; hat adds shifts, and two fold runs to each run;
 #                                 # `all` adds S, ISsob, ISx2 and IhatBTE; docs/voting.md has
 #                                 # the rules, such as SGGV and "Agr-Sum:image+edge"

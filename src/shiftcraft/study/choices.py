@@ -33,6 +33,9 @@ BACKBONES = {
     "vit_s": Backbone(
         "vit_small_patch16_224.augreg_in21k_ft_in1k", 27.6, 70, 87, sizes=range(16, 1025, 16)
     ),
+    "dinov2_s": Backbone(
+        "vit_small_patch14_dinov2.lvd142m", 36.7, 100, 87, sizes=range(28, 1025, 14)
+    ),
     "alexnet": Backbone("alexnet", 4.3, 12, 228, sizes=range(64, 1025)),
     "caffenet": Backbone("caffenet", 4.3, 20, 228, sizes=range(64, 1025)),
     "lenet": Backbone(None, 7.8, 40, 18, pretrained=False, sizes=range(16, 129)),

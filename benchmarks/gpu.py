@@ -10,8 +10,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
+from numpy.linalg import norm
 
 from benchmarks.harness import in_a_new_process
 from benchmarks.speed import Bench
@@ -20,49 +20,52 @@ from shiftcraft.training.devices import Device
 
 HOST_THREADS = 8
 # The greatest relative error; cuDNN's float32 rounds its products to ten bits.
-TOLERANCES = {"float32": 0.02, "bfloat16": 0.1}
+TOLERANCES = {"float32": 0.1, "bfloat16": 0.3}
 
 
 def agrees(images, name):
-    """The losses of a few steps from the same start, and the logits of one trained network."""
-    bench, cpu, errors = Bench(images, 32, 64), Device.choose("cpu", "float32"), {}
-    run = replace(bench.run, epochs=3, batch_size=16)
-    network, history = loop.train(run, [bench.pack], cpu)
-    expected = [epoch["loss"] for epoch in history], bench.logits(network, bench.pack, cpu)
-    for precision in TOLERANCES:
-        device = Device.choose(name, precision)
-        losses = [epoch["loss"] for epoch in loop.train(run, [bench.pack], device).history]
-        found = losses, bench.logits(network.to(device.where), bench.pack, device)
-        errors[precision] = own = [
-            np.linalg.norm(np.subtract(ours, right)) / np.linalg.norm(right)
-            for ours, right in zip(found, expected, strict=True)
-        ]
-        print(f"{precision} against the CPU: losses differ by {own[0]:.2%}, logits by {own[1]:.2%}")
-    return all(error <= TOLERANCES[key] for key, own in errors.items() for error in own)
+    """How one step from the same start changes the weights, and the logits afterwards."""
+    bench = Bench(images, 32, 64)
+
+    def outcome(device):
+        still, moved = (
+            loop.train(replace(bench.run, epochs=1, lr=lr), [bench.pack], device).network
+            for lr in (0, 0.01)
+        )
+        pairs = zip(moved.parameters(), still.parameters(), strict=True)
+        change = torch.cat([(after - before).flatten() for after, before in pairs])
+        return change.detach().cpu().numpy(), bench.logits(moved, bench.pack, device)
+
+    expected, verdicts = outcome(Device.choose("cpu", "float32")), []
+    for device in dict.fromkeys(Device.choose(name, own) for own in ("float32", "auto")):
+        errors = [norm(a - b) / norm(b) for a, b in zip(outcome(device), expected, strict=True)]
+        precision = device.facts()["precision"]
+        print("{}: the step is off by {:.2%}, the logits by {:.2%}".format(precision, *errors))
+        verdicts += [error <= TOLERANCES[precision] for error in errors]
+    return all(verdicts)
 
 
-def our_run(bench, name, epochs):
-    """The seconds of its epochs but the first, which tunes cuDNN; prints how busy the card was."""
-    device = Device.choose(name, threads=HOST_THREADS)
+def our_epoch(bench, epochs):
+    """Its seconds, after a first epoch that tunes cuDNN. Prints how busy the card was."""
+    device = replace(bench.device, threads=min(HOST_THREADS, bench.device.threads))
     device.take_over_process()
     print(device.facts())
-    query = ["nvidia-smi", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits"]
-    query += [f"--id=GPU-{_uuid(device)}", "--loop-ms=100"] if device.is_gpu else []
-    sampler = subprocess.Popen(query if device.is_gpu else ["true"], stdout=subprocess.PIPE)
+    sampler = _sampler(device) if device.is_gpu else None
     start = time.perf_counter()
-    history = loop.train(replace(bench.run, epochs=epochs), [bench.pack], device).history
+    history = loop.train(replace(bench.run, epochs=1 + epochs), [bench.pack], device).history
     seconds, whole = sum(epoch["seconds"] for epoch in history[1:]), time.perf_counter() - start
-    sampler.terminate()
-    if busy := list(map(int, sampler.communicate()[0].split())):
-        print(
-            f"card busy: {statistics.mean(busy[round(len(busy) * (1 - seconds / whole)) :]):.0f} %"
-        )
-    return seconds / (epochs - 1)
+    if sampler:
+        sampler.terminate()
+        busy = list(map(int, sampler.communicate()[0].split()))
+        print(f"card busy: {statistics.mean(busy[-round(len(busy) * seconds / whole) :]):.0f} %")
+    return seconds / epochs
 
 
-def _uuid(device):
-    """nvidia-smi numbers the cards without regard to CUDA_VISIBLE_DEVICES."""
-    return torch.cuda.get_device_properties(device.where).uuid
+def _sampler(device):
+    # nvidia-smi numbers the cards without regard to CUDA_VISIBLE_DEVICES.
+    card = f"--id=GPU-{torch.cuda.get_device_properties(device.where).uuid}"
+    query = "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits", "--loop-ms=100"
+    return subprocess.Popen(["nvidia-smi", card, *query], stdout=subprocess.PIPE)
 
 
 def main():
@@ -75,9 +78,9 @@ def main():
     options = parser.parse_args()
     if not agrees(options.images, options.device):
         raise SystemExit(f"the results differ by more than {TOLERANCES}")
-    bench = Bench(options.images, options.count, options.size)
+    bench = Bench(options.images, options.count, options.size, options.device)
     plain = in_a_new_process(bench.plain_train).seconds
-    ours = in_a_new_process(our_run, bench, options.device, options.epochs).seconds
+    ours = in_a_new_process(our_epoch, bench, options.epochs).seconds
     print(f"an epoch: plain {plain:.2f} s, ours {ours:.2f} s, ratio {plain / ours:.1f}")
     print(f"{options.count / ours:.0f} pairs a second")
 

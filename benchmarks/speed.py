@@ -39,6 +39,7 @@ class Bench:
     images: Path
     count: int
     size: int
+    where: str = "auto"
 
     def compare(self, label, part):
         plain, ours = (in_a_new_process(getattr(self, f"{s}_{part}")) for s in ("plain", "our"))
@@ -46,7 +47,7 @@ class Bench:
 
     @cached_property
     def device(self):
-        return Device.choose()
+        return Device.choose(self.where)
 
     @cached_property
     def files(self):

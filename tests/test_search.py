@@ -94,6 +94,20 @@ def test_a_method_that_cannot_win_is_dropped_and_the_winner_refined(project, cur
     assert read_json(project.results / "model/model.json")["run"]["lr"] == RATES[22]
 
 
+def test_a_backbone_is_tuned_however_far_behind_another_it_is(project, monkeypatch):
+    scored = results._scored
+
+    def with_known_scores(task, points):
+        table = scored(task, points)
+        top = np.where(table["backbone"] == "lenet", 40, 80)
+        return table.assign(augmented=top - np.log(table["lr"] / RATES[4]).abs(), status="ok")
+
+    monkeypatch.setattr(results, "_scored", with_known_scores)
+    settings = CHEAP | {"backbones": ["lenet", "resnet18_scratch"], "lrs": RATES[:7]}
+    project.build(search="adaptive", **settings)
+    assert set(project.table("table4").query("validation == 'augmented'")["lr"]) == {RATES[4]}
+
+
 def test_a_table_of_every_method_drops_none(project, curves):
     project.build("table1", search="adaptive", **CHEAP | {"variants": ["I", "IS"], "lrs": RATES})
     rates = {run["params"]["lr"] for run in project.records("train") if "-I-" in run["label"]}

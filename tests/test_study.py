@@ -336,6 +336,21 @@ def test_short_runs_share_a_few_jobs_but_not_a_failure(project, monkeypatch):
     assert {0.03, 0.05} <= {run["params"]["lr"] for run in project.records("train")}
 
 
+def test_scored_fold_models_go_even_if_their_job_then_fails(project, monkeypatch):
+    train = networks.loop.train
+
+    def last_rate_fails(run, *rest, **options):
+        if run.lr == 0.02:
+            raise ShiftcraftError("no luck")
+        return train(run, *rest, **options)
+
+    monkeypatch.setattr(networks.loop, "train", last_rate_fails)
+    with pytest.raises(ShiftcraftError, match="no luck"):
+        project.build(variants=["Ihat"], lrs=[0.01, 0.02], keep_weights="final")
+    assert any("without-fold" in logits["label"] for logits in project.records("predict"))
+    assert not any("without-fold" in run["label"] for run in project.records("train"))
+
+
 def test_runs_that_share_a_job_give_the_same_table(project, built_once, monkeypatch):
     monkeypatch.setattr(pending, "MOST_JOBS", {"train": 2, "predict": 1})
     project.build()

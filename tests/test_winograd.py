@@ -1,4 +1,3 @@
-import subprocess
 import sys
 from unittest.mock import patch
 
@@ -11,6 +10,7 @@ from torch.nn.functional import conv2d
 
 from shiftcraft.training import winograd
 from shiftcraft.training.winograd import POINTS, Winograd, convolve
+from tests.project import ROOT, run
 
 
 def assert_close(found, expected):
@@ -81,12 +81,23 @@ def test_other_convolutions_are_left_alone(options, steps):
     assert not steps
 
 
-def test_the_callers_thread_count_stays():
+def test_torch_func_takes_the_direct_way(steps):
+    layer, maps = nn.Conv2d(32, 32, 3), torch.randn(16, 32, 14, 14)
+    gradient = torch.func.grad(lambda own: layer(own).sum())
+    with Winograd():
+        found = gradient(maps)
+    assert torch.equal(found, gradient(maps))
+    assert not steps
+
+
+def test_the_callers_threads_stay_and_its_forked_workers_live():
     program = """
 import torch
 from shiftcraft.training.winograd import convolve
-torch.set_num_threads(1)
-convolve(torch.ones(1, 1, 4, 4), torch.ones(1, 1, 3, 3), None, 1, 2)
-assert torch.get_num_threads() == 1
+def centre(_=None):
+    return convolve(torch.ones(2, 1, 4, 4), torch.ones(1, 1, 3, 3), None, 1, 2)[1, 0, 1, 1].item()
+torch.set_num_threads(3)
+assert centre() == 9 and torch.get_num_threads() == 3
+assert list(torch.utils.data.DataLoader([0], num_workers=1, collate_fn=centre)) == [9]
 """
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+    run(sys.executable, "-c", program, cwd=ROOT)

@@ -6,6 +6,7 @@ The job's description lies beside the receipt that it is to write.
 import os
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import chain
@@ -28,18 +29,20 @@ def run(job: dict[str, Any], threads: int) -> list[Path]:
     with free_gpu(slots, store.locks) if slots else nullcontext(0) as card:
         # Runs that only share a job must not share a failure.
         for recipe in recipes:
-            if failures.keys().isdisjoint(chain(*recipe.inputs.values())):
-                task = Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"])
-                try:
-                    task.make()
-                except Exception as error:
-                    say(f"{recipe.label} failed: {brief(error)}")
-                    failures[recipe.id] = error
+            if not failures.keys().isdisjoint(chain(*recipe.inputs.values())):
+                continue
+            try:
+                Task(recipe, store, threads, job["device"], card, job["checkpoint_seconds"]).make()
+            except Exception as error:
+                say(f"{recipe.label} failed: {brief(error)}")
+                # They hold the run's memory, which the next one needs.
+                traceback.clear_frames(error.__traceback__)
+                failures[recipe.id] = error
+            else:
+                for spent in recipe.context.get("spends", ()):
+                    store.remove(spent)
     if failures:
         raise next(iter(failures.values()))
-    for recipe in recipes:
-        for spent in recipe.context.get("spends", ()):
-            store.remove(spent)
     return [store.local / recipe.id for recipe in recipes]
 
 

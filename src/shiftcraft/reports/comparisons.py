@@ -24,7 +24,7 @@ from shiftcraft.study.tuning import Method
 
 # By "<dataset> <backbone>".
 Methods = dict[str, list[Method]]
-# By dataset.
+# By "<dataset> <source>".
 Rates = dict[str, list[float]]
 
 # What a voting run tells of its gradients, where the candidates have it.
@@ -79,7 +79,10 @@ def method_rows(candidates: pd.DataFrame, methods: Methods, rates: Rates) -> lis
             if chosen.empty:
                 rows.append(row | {"note": "diverged for some seed"})
                 continue
-            row |= {"lr": rates_of(chosen), "note": edge_note(chosen, rates[labels["dataset"]])}
+            row |= {
+                "lr": rates_of(chosen),
+                "note": edge_note(chosen, rates["{dataset} {source}".format(**labels)]),
+            }
             row |= {
                 "selected": "yes" * ((variant, w) == best),
                 **chosen[["augmented", "augmented_no_tcv"]].mean().to_dict(),

@@ -61,7 +61,7 @@ def edge_note(chosen: pd.DataFrame, rates: Collection[float]) -> str:
     if lowest == highest:
         return "the grid has one rate, so the rate was not tuned"
     return "; ".join(
-        f"rate {rate:g} is at the {end} edge of the grid"
+        f"rate {rate:g} is at the {end} edge of those tried"
         for end, rate in (("lower", lowest), ("upper", highest))
         if (chosen["lr"] == rate).any()
     )

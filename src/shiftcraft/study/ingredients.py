@@ -51,7 +51,10 @@ def _at_tuned_rates(
             for plan in plans
             for net in plan.settings.backbones
         },
-        "lrs": {each.plan.study.name: sorted({p.lr for p in each.plan.points}) for each in tuned},
+        "lrs": {
+            "{dataset} {source}".format(**plan.labels): sorted({p.lr for p in plan.points})
+            for plan, _ in tuned
+        },
     }
 
 

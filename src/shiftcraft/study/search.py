@@ -67,16 +67,20 @@ class _Search:
         return len(added)
 
     def _contenders(self) -> list[Scores]:
-        """Methods are compared by their mean over the seeds, so those go or stay together."""
+        """Methods are compared by their mean over the seeds, so those go or stay together.
+
+        Each backbone has a leader of its own, since the tables keep them apart.
+        """
         if not all(self.lines.values()):
             return list(self.lines.values())
         methods = defaultdict(list)
         for name, line in self.lines.items():
             methods[name._replace(seed=0)].append(line)
-        lead = max(fmean(max(line.values()) for line in own) for own in methods.values())
+        best = {name: fmean(max(line.values()) for line in own) for name, own in methods.items()}
+        lead = {name.backbone: best[name] for name in sorted(best, key=best.__getitem__)}
         return [
             line
-            for own in methods.values()
-            if fmean(map(self._ladder.ceiling, own)) + LUCK >= lead
+            for name, own in methods.items()
+            if fmean(map(self._ladder.ceiling, own)) + LUCK >= lead[name.backbone]
             for line in own
         ]

@@ -2,7 +2,8 @@
 
 import ctypes
 import platform
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import cv2
@@ -54,9 +55,11 @@ class Device:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.where.type, torch.bfloat16, enabled=self.bfloat16)
 
-    def quickest(self) -> AbstractContextManager:
+    @contextmanager
+    def quickest(self) -> Iterator[None]:
         """The context in which a network runs fastest here."""
-        return self.autocast() if self.is_gpu or self.bfloat16 else Winograd()
+        with self.autocast(), nullcontext() if self.is_gpu or self.bfloat16 else Winograd():
+            yield
 
     def host_buffer(self, *shape: int, dtype: torch.dtype = torch.uint8) -> torch.Tensor:
         """Memory from which `put` copies without waiting."""

@@ -3,6 +3,9 @@
 Maps are N x H x W x C. Tiles are rank x rank x N x (tiles down) x (tiles across) x C.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numba
 import numpy as np
 import torch
@@ -72,22 +75,35 @@ def _paste_image(
 
 
 @_over_images
-def cut(maps: np.ndarray, basis: np.ndarray, step: int, pad: int, tiles: np.ndarray) -> None:
-    """Each window of the zero-padded maps, `step` apart, becomes basis @ window @ basis.T."""
+def _cut_all(maps: np.ndarray, basis: np.ndarray, step: int, pad: int, tiles: np.ndarray) -> None:
     for image in numba.prange(len(maps)):
         _cut_image(maps, basis, step, pad, tiles, np.int64(image))
 
 
 @_over_images
-def paste(tiles: np.ndarray, basis: np.ndarray, step: int, pad: int, maps: np.ndarray) -> None:
-    """Each tile becomes basis.T @ tile @ basis, and windows that overlap are summed."""
+def _paste_all(tiles: np.ndarray, basis: np.ndarray, step: int, pad: int, maps: np.ndarray) -> None:
     for image in numba.prange(len(maps)):
         _paste_image(tiles, basis, step, pad, maps, np.int64(image))
 
 
-def share_torchs_threads() -> None:
-    threads = torch.get_num_threads()
+def cut(maps: np.ndarray, basis: np.ndarray, step: int, pad: int, tiles: np.ndarray) -> None:
+    """Each window of the zero-padded maps, `step` apart, becomes basis @ window @ basis.T."""
+    _on_torchs_threads(_cut_all, _cut_image, len(maps), maps, basis, step, pad, tiles)
+
+
+def paste(tiles: np.ndarray, basis: np.ndarray, step: int, pad: int, maps: np.ndarray) -> None:
+    """Each tile becomes basis.T @ tile @ basis, and windows that overlap are summed."""
+    _on_torchs_threads(_paste_all, _paste_image, len(maps), tiles, basis, step, pad, maps)
+
+
+def _on_torchs_threads(for_all: Callable, for_one: Callable, images: int, *arguments: Any) -> None:
+    # A data loader's forked worker has one, and Numba would end it for starting a parallel loop.
+    if (threads := torch.get_num_threads()) == 1:
+        for image in range(images):
+            for_one(*arguments, image)
+        return
     numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
     # The two share OpenMP, whose count Numba resets when it starts.
     if torch.get_num_threads() != threads:
         torch.set_num_threads(threads)
+    for_all(*arguments)

@@ -50,6 +50,9 @@ def _best_step(maps: Tensor, kernels: Tensor, _: Any, stride: Any, pad: Any, *mo
     is_plain = (stride, *more) == ((1, 1), (1, 1), 1) and pad in [(p, p) for p in range(side)]
     if not (is_plain and maps.ndim == 4 and maps.dtype == torch.float32 and maps.is_cpu):
         return 0
+    # Neither torch.func nor torch.compile can follow our loops.
+    if torch._C._are_functorch_transforms_active() or torch.compiler.is_compiling():
+        return 0
     if kernels.shape[1:] != (maps.shape[1], side, side) or min(kernels.shape[:2]) < LEAST_CHANNELS:
         return 0
     sides = [each + 2 * pad[0] - side + 1 for each in maps.shape[2:]]
@@ -138,5 +141,4 @@ def _new_maps(*shape: int) -> Tensor:
 def _loops() -> ModuleType:
     from shiftcraft.training import tiles  # Numba adds a second to the start.
 
-    tiles.share_torchs_threads()
     return tiles

@@ -1,11 +1,9 @@
 """Timing work in a process of its own, and printing it beside the plain way."""
 
 import multiprocessing
-import os
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
@@ -50,11 +48,18 @@ def _with_memory(timer, *arguments):
 
 
 def python(*words):
-    """A whole command, with its start."""
+    """A whole command, with its start.
+
+    A child's peak memory begins at its parent's, so this file, run anew, is the parent.
+    """
+    command = [sys.executable, __file__, *map(str, words)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert not done.returncode, done.stderr
+    return Cost(*map(float, done.stdout.split()))
+
+
+if __name__ == "__main__":
     start = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, *map(str, words)], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        log.seek(0)
-        assert status == 0, log.read().decode()
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    subprocess.run([sys.executable, *sys.argv[1:]], stdout=sys.stderr, check=True)
+    peak_kb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(time.perf_counter() - start, peak_kb / 1024)

@@ -73,7 +73,7 @@ def _stand_in_for_finished_tables(config):
 
 def ingestion(_):
     """Check, split and pack. Shifts are timed apart: here the few validation images get two."""
-    for count in (1_000, 10_000):
+    for count in (500, 5_000):
         folder = write_images(f"n{count}", count)
         config = {"datasets": {"own": {"source": folder.name}}, "variants": ["I"]}
         config |= {"skip_groups": SLOW_GROUPS, "validation_share": 0.01}
@@ -83,7 +83,7 @@ def ingestion(_):
 
 def rendering(images):
     """Ours also checks and packs the images, and traces the validation copies."""
-    for count in (50, 500):
+    for count in (40, 400):
         folder = copied(images, count, f"n{count}")
         config = {"datasets": {"own": {"source": folder.name}}, "variants": ["Ihat"]}
         costs = plain("render", folder), snakemake(config, INVENTORY, cores=1)

@@ -2,6 +2,7 @@
 
 import random
 import time
+import warnings
 from pathlib import Path
 
 
@@ -29,6 +30,7 @@ def render(folder, every=1):
     groups["artistic"] = [lambda: iaa.Cartoon(9, 1.0, 2.0, 1.0)]
     groups["blur"][-1] = iaa.MeanShiftBlur
     random.seed(0)
+    warnings.simplefilter("ignore")
     files, start = _files(folder)[::every], time.perf_counter()
     for file in files:
         for shifts in groups.values():

@@ -27,9 +27,9 @@ class ByHand(NamedTuple):
 
 
 BACKBONES = {
-    "resnet18": Backbone("resnet18.tv_in1k", 10.9, 32, 45),
-    "resnet18_scratch": Backbone("resnet18", 10.9, 32, 45, pretrained=False),
-    "resnet50": Backbone("resnet50.tv_in1k", 24.6, 110, 95),
+    "resnet18": Backbone("resnet18.tv_in1k", 10.9, 48, 45),
+    "resnet18_scratch": Backbone("resnet18", 10.9, 48, 45, pretrained=False),
+    "resnet50": Backbone("resnet50.tv_in1k", 24.6, 130, 95),
     "vit_s": Backbone(
         "vit_small_patch16_224.augreg_in21k_ft_in1k", 27.6, 70, 87, sizes=range(16, 1025, 16)
     ),

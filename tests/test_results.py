@@ -87,7 +87,7 @@ def test_a_table_at_tuned_rates_trains_no_other_final_run_and_may_search_briefly
     settings = {"variants": ["IhatS"], "ws": [0.75], "lrs": [0.01, 0.02, 0.04], "search_epochs": 1}
     project.build("table2", **settings)
     assert sorted(each["params"]["epochs"] for each in project.records("train")) == [1] * 6 + [2]
-    assert project.build("model", **settings) == {"model": 1}
+    assert project.build("model", **settings) == {"search": 1, "model": 1}
     assert (
         read_json(project.results / "model/model.json")["run"]["lr"]
         == project.table("table2")["lr"][0]

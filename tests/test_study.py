@@ -209,7 +209,7 @@ def test_a_full_disk_gets_a_message_and_leaves_no_artifact(project, monkeypatch,
     assert "the disk is full" in capsys.readouterr().err
     assert not project.records("train")
     lines = "\n".join(status(project.folder))
-    assert "runs: 1 failed, 3 pending" in lines
+    assert "runs: 2 failed, 2 pending" in lines
     assert "logs/train/lenet-" in lines
     assert "left: about" in lines
     assert project.build()["train"] == 4

@@ -30,11 +30,11 @@ STAGES = {
     "search": Stage(1, "logits"),
     "tuning": Stage(1, "logits"),
     "candidates": Stage(1, "logits"),
-    "table": Stage(1, "logits"),
+    "table": Stage(2, "logits"),
     "figure": Stage(1, "logits"),
     "saliency": Stage(1, "data"),
     "gallery": Stage(1, "data"),
-    "model": Stage(1, "weights"),
+    "model": Stage(2, "weights"),
     "report": Stage(1, "logits"),
 }
 # Once one of these is made, its result may turn out to need more runs.

@@ -54,7 +54,7 @@ def _filtered(
     rows, columns = (_reaches(np.arange(n, dtype=np.float32), reach) for n in image.shape[:2])
     side = 2 * (radius := int(max(rows.max(), columns.max()))) + 1
     # A strip holds the columns around one, so that any window is one stretch of memory.
-    planes = np.pad(image.transpose(2, 0, 1), ((0, 0), (0, 0), (radius, radius)))
+    planes = np.pad(image.transpose(2, 0, 1).astype(int16), ((0, 0), (0, 0), (radius, radius)))
     strips = sliding_window_view(planes, side, axis=2).transpose(2, 0, 1, 3).copy()
     down, across = np.divmod(np.arange(side**2 + -(side**2) % LANES), side)
     down, across = (down - radius).astype(int16), (across - radius).astype(int16)
@@ -135,9 +135,9 @@ def _offsets(strips: np.ndarray, window: _Window, y: int, x: int, r: Any, g: Any
         n = sy = sx = sr = sg = sb = int16(0)
         for step in range(min(RUN, end - start)):
             at, place = np.uint64(start + step), np.uint64(start - origin + step)
-            dr = subtract(int16(strips[x, 0, at]), r)
-            dg = subtract(int16(strips[x, 1, at]), g)
-            db = subtract(int16(strips[x, 2, at]), b)
+            dr = subtract(strips[x, 0, at], r)
+            dg = subtract(strips[x, 1, at], g)
+            db = subtract(strips[x, 2, at], b)
             distance = _plus_square(_plus_square(uint16(multiply(dr, dr)), dg), db)
             near = int16(distance < bounds[own, place])
             n, sy = add(n, near), add(sy, multiply(near, down[place]))

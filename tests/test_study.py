@@ -320,15 +320,19 @@ def test_artifacts_say_what_made_them_and_none_is_a_pickle(built):
     )
 
 
-def test_short_runs_share_a_few_jobs_but_not_a_failure(project, monkeypatch):
+def fail_at(rate, monkeypatch):
     train = networks.loop.train
 
-    def first_rate_fails(run, *rest, **options):
-        if run.lr == 0.01:
+    def failing(run, *rest, **options):
+        if run.lr == rate:
             raise ShiftcraftError("no luck")
         return train(run, *rest, **options)
 
-    monkeypatch.setattr(networks.loop, "train", first_rate_fails)
+    monkeypatch.setattr(networks.loop, "train", failing)
+
+
+def test_short_runs_share_a_few_jobs_but_not_a_failure(project, monkeypatch):
+    fail_at(0.01, monkeypatch)
     with pytest.raises(ShiftcraftError, match="no luck"):
         project.build(variants=["I"], lrs=[0.01, 0.02, 0.03, 0.04, 0.05, 0.06])
     jobs = [read_json(file) for file in (project.folder / JOBS).glob("train/*.json")]
@@ -337,14 +341,7 @@ def test_short_runs_share_a_few_jobs_but_not_a_failure(project, monkeypatch):
 
 
 def test_scored_fold_models_go_even_if_their_job_then_fails(project, monkeypatch):
-    train = networks.loop.train
-
-    def last_rate_fails(run, *rest, **options):
-        if run.lr == 0.02:
-            raise ShiftcraftError("no luck")
-        return train(run, *rest, **options)
-
-    monkeypatch.setattr(networks.loop, "train", last_rate_fails)
+    fail_at(0.02, monkeypatch)
     with pytest.raises(ShiftcraftError, match="no luck"):
         project.build(variants=["Ihat"], lrs=[0.01, 0.02], keep_weights="final")
     assert any("without-fold" in logits["label"] for logits in project.records("predict"))

@@ -10,7 +10,8 @@ import cv2
 import torch
 
 from shiftcraft.errors import ShiftcraftError
-from shiftcraft.training.winograd import Winograd
+from shiftcraft.training import fourier, winograd
+from shiftcraft.training.shortcuts import Taking
 
 # Of training images, kept in memory where decoding them would hold up a card. PACS's eleven
 # copies of its photographs fit.
@@ -58,7 +59,10 @@ class Device:
     @contextmanager
     def quickest(self) -> Iterator[None]:
         """The context in which a network runs fastest here."""
-        with self.autocast(), nullcontext() if self.is_gpu or self.bfloat16 else Winograd():
+        # Matrix units make products cheaper than the copying that a shortcut adds.
+        is_direct = self.is_gpu or (self.bfloat16 and torch.cpu._is_amx_tile_supported())
+        shortcut = fourier.shortcut if self.bfloat16 else winograd.shortcut
+        with self.autocast(), nullcontext() if is_direct else Taking(shortcut):
             yield
 
     def host_buffer(self, *shape: int, dtype: torch.dtype = torch.uint8) -> torch.Tensor:

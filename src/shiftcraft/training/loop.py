@@ -51,7 +51,7 @@ def train(
         network.load_pretrained(pretrained)
     network.to(device.where)
     steps = steps_per_epoch(run, source_sizes(run, copies))
-    # Rules read the signs of gradients, and Winograd's rounding would give an exact zero one.
+    # Rules read the signs of gradients, and a shortcut's rounding would give an exact zero one.
     arithmetic = device.autocast if run.rule else device.quickest
     method = (kind or METHODS[run.rule])(run, network, arithmetic, steps * run.epochs)
     past = checkpoint.restore(method) if checkpoint else Past()

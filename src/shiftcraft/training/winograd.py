@@ -5,7 +5,6 @@ a direct convolution's by rounding alone.
 """
 
 import math
-from collections.abc import Callable
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -14,53 +13,32 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.grad import conv2d_input, conv2d_weight
-from torch.overrides import TorchFunctionMode
+
+from shiftcraft.training.shortcuts import DIRECT_PACE, output_sides
 
 # Where the polynomials are evaluated, beside infinity. More points would round too coarsely.
 POINTS = (0, 1, -1, 2, -0.5, 0.5, -2, 4)
-# With fewer, changing the basis takes longer than the products that it saves.
-LEAST_CHANNELS = 32
 # Changing a kernel's basis takes as long as multiplying it with this many tiles.
 KERNEL_COST = 40
 # So many tiles at a time make an efficient matrix product, and stay near the cache.
 TILES = 300
 
 
-class Winograd(TorchFunctionMode):
-    """Within this context, each convolution that gains by it goes this way."""
-
-    def __torch_function__(
-        self, function: Callable, types: Any, args: tuple = (), kwargs: dict | None = None
-    ) -> Any:
-        # nn.Conv2d passes all seven arguments by position.
-        if function is torch.conv2d and len(args) == 7 and (step := _best_step(*args)):
-            return convolve(args[0], args[1], args[2], args[4][0], step)
-        return function(*args, **kwargs or {})
-
-
-def convolve(maps: Tensor, kernels: Tensor, bias: Tensor | None, pad: int, step: int) -> Tensor:
-    """Each tile gives `step` x `step` outputs."""
-    outputs = _Convolution.apply(maps, kernels, pad, step)
-    return outputs if bias is None else outputs.add_(bias[:, None, None])
-
-
-def _best_step(maps: Tensor, kernels: Tensor, _: Any, stride: Any, pad: Any, *more: Any) -> int:
-    """The step that costs least, or 0 where the direct way does, or is the only one."""
+def shortcut(maps: Tensor, kernels: Tensor, pad: int) -> Tensor | None:
     side = kernels.shape[-1]
-    is_plain = (stride, *more) == ((1, 1), (1, 1), 1) and pad in [(p, p) for p in range(side)]
-    if not (is_plain and maps.ndim == 4 and maps.dtype == torch.float32 and maps.is_cpu):
-        return 0
-    # Neither torch.func nor torch.compile can follow our loops.
-    if torch._C._are_functorch_transforms_active() or torch.compiler.is_compiling():
-        return 0
-    if kernels.shape[1:] != (maps.shape[1], side, side) or min(kernels.shape[:2]) < LEAST_CHANNELS:
-        return 0
-    sides = [each + 2 * pad[0] - side + 1 for each in maps.shape[2:]]
-    costs = {0: len(maps) * math.prod(sides) * side**2 / 1.5}
-    for step in range(2, len(POINTS) + 3 - side if min(sides) > 0 else 0):
+    sides = output_sides(maps.shape[2:], side, pad)
+    # By the step, where 0 is the direct way.
+    costs = {0: len(maps) * math.prod(sides) * side**2 / DIRECT_PACE}
+    for step in range(2, len(POINTS) + 3 - side):
         tiles = len(maps) * math.prod(math.ceil(each / step) for each in sides)
         costs[step] = (tiles + KERNEL_COST) * (step + side - 1) ** 2
-    return min(costs, key=costs.__getitem__)
+    step = min(costs, key=costs.__getitem__)
+    return convolve(maps, kernels, pad, step) if step and maps.dtype == torch.float32 else None
+
+
+def convolve(maps: Tensor, kernels: Tensor, pad: int, step: int) -> Tensor:
+    """Each tile gives `step` x `step` outputs."""
+    return _Convolution.apply(maps, kernels, pad, step)
 
 
 @cache
@@ -103,7 +81,7 @@ class _Convolution(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, maps: Tensor, kernels: Tensor, pad: int, step: int) -> Tensor:
         side = kernels.shape[-1]
-        sides = [each + 2 * pad - side + 1 for each in maps.shape[2:]]
+        sides = output_sides(maps.shape[2:], side, pad)
         grid, bases = tuple(math.ceil(each / step) for each in sides), _bases(side, step)
         of_maps, of_outputs = _Tiling(bases[0], step, pad, grid), _Tiling(bases[2], step, 0, grid)
         of_kernels, few = _Tiling(bases[1], side, 0, (1, 1)), math.ceil(TILES / math.prod(grid))

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, conv_transpose2d, instance_norm
+from torch.fft import irfft2, rfft2
+from torch.nn.functional import conv2d, instance_norm
 
 SIDES = (5, 9, 13, 17)
 STRENGTH = 0.6
@@ -52,10 +53,8 @@ class StyleComplement(nn.Module):
             )
         branches = [tinted]
         for side, (scale, shift) in zip(self._sides, self.styles, strict=True):
-            plain = instance_norm(conv2d(images, *self._filter(side, source)))
-            branches.append(
-                conv_transpose2d((1 + scale) * plain + shift, *self._filter(side, source))
-            )
+            plain = instance_norm(correlated(images, *self._filter(side, source)))
+            branches.append(spread((1 + scale) * plain + shift, *self._filter(side, source)))
         shares = self._normal((len(branches),), draws) if fresh else images.new_ones(len(branches))
         blend = torch.tensordot(shares / shares.sum(), torch.stack(branches).tanh(), 1)
         restyled = STRENGTH * 255 * blend.sigmoid() + (1 - STRENGTH) * pictures
@@ -78,6 +77,26 @@ class StyleComplement(nn.Module):
             for shape in ((3, 3, side, side), (3,))
         )
         return (kernel, bias) if self._recolours else (channel_wise(kernel), bias[0].repeat(3))
+
+
+def correlated(images: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    """`conv2d` by FFT, which is many times quicker for few channels and wide kernels."""
+    size = images.shape[-1]
+    kept = size - kernel.shape[-1] + 1
+    spectra = rfft2(kernel, (size, size)).transpose(0, 1).conj()
+    return _mixed(images, spectra, bias)[..., :kept, :kept]
+
+
+def spread(images: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    """`conv_transpose2d`, likewise."""
+    size = images.shape[-1] + kernel.shape[-1] - 1
+    return _mixed(images, rfft2(kernel, (size, size)), bias)
+
+
+def _mixed(images: Tensor, spectra: Tensor, bias: Tensor) -> Tensor:
+    """The kernels' spectra are by input, then by output."""
+    shape = (spectra.shape[2],) * 2
+    return irfft2((rfft2(images, shape)[:, :, None] * spectra).sum(1), shape) + bias[:, None, None]
 
 
 def channel_wise(kernel: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from shiftcraft.methods.losses import disagreement
 from shiftcraft.methods.rivals import acvc, l2d, randconv, sagnet, selfreg
 from shiftcraft.models.networks import Network
-from shiftcraft.shapes.styles import StyleComplement
+from shiftcraft.shapes.styles import StyleComplement, correlated, spread
 from shiftcraft.shapes.views import picture
 from shiftcraft.shifts.corruptions import CORRUPTIONS, corrupted
 from shiftcraft.study.choices import GROUPS
@@ -121,6 +121,12 @@ def test_sagnets_style_branch_reaches_the_encoder_only_by_its_norms_and_clipped(
     assert own.style[-1].weight.grad.any()
 
 
+@pytest.mark.parametrize("frozen", [True, False])
+def test_freeze_norm_reaches_sagnets_style_branch(frozen):
+    layers = method(sagnet.SagNet, freeze_norm=frozen).style.modules()
+    assert {each.training for each in layers if hasattr(each, "running_mean")} == {not frozen}
+
+
 def test_l2ds_losses_by_hand():
     codes, labels = torch.tensor([[1.0, 0], [0, 2], [0, 3], [4, 0]]), torch.tensor([0, 1, 0, 1])
     # Each code's partner is at right angles, and one of the other class lies along it.
@@ -138,6 +144,14 @@ def test_l2d_trains_its_generator_apart_from_the_network(pack):  # noqa: F811
     own.step(*next(batches(own.run, [pack], range(1), CPU)), 0)
     assert not torch.equal(own.generator.styles[0], before)
     assert not any(weight in own.optimiser.state for weight in own.generator.parameters())
+
+
+@given(st.integers(1, 17), st.integers(0, 12), st.integers(0, 2**31))
+def test_the_generators_filters_are_pytorchs_convolutions(side, margin, seed):
+    torch.manual_seed(seed)
+    drawn = torch.randn(2, 3, *[side + margin] * 2), torch.randn(3, 3, side, side), torch.randn(3)
+    for ours, theirs in ((correlated, torch.conv2d), (spread, torch.conv_transpose2d)):
+        torch.testing.assert_close(ours(*drawn), theirs(*drawn), atol=1e-3, rtol=0)
 
 
 def test_the_styled_view_is_random_in_training_and_fixed_in_testing():

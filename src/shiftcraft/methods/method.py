@@ -34,11 +34,6 @@ class Method(nn.Module):
     ) -> None:
         super().__init__()
         self.run, self.network, self.autocast, self.steps = run, network, autocast, steps
-        self._norms = {
-            layer: layer.momentum
-            for layer in network.modules()
-            if isinstance(layer, nn.modules.batchnorm._BatchNorm)
-        }
         self.overlaps = [self.overlaps] if isinstance(self.overlaps, str) else self.overlaps
         self._was_refused = False
         layers = list(network.named_modules())
@@ -48,6 +43,12 @@ class Method(nn.Module):
                 f"{type(self).__name__} changes the network's layers, which are scored and "
                 "delivered as they were; use hooks, and keep new modules in the method itself"
             )
+        self._norms = {
+            layer: layer.momentum
+            for part in self.pretrained_parts()
+            for layer in part.modules()
+            if isinstance(layer, nn.modules.batchnorm._BatchNorm)
+        }
         self.to(next(network.parameters()).device)
         self.weights = [weight for weight in self.parameters() if weight.requires_grad]
         self.optimiser = self.new_optimiser()
@@ -55,6 +56,10 @@ class Method(nn.Module):
 
     def setup(self) -> None:
         """Add modules, buffers and hooks. The network has its pretrained weights by now."""
+
+    def pretrained_parts(self) -> list[nn.Module]:
+        """Those whose batch-norm statistics `freeze_norm` keeps."""
+        return [self.network]
 
     def allows(self, group: str) -> bool:
         """Whether this run may do what resembles one of the shift groups in `overlaps`."""

@@ -30,6 +30,9 @@ class SagNet(Method):
         self.style = deepcopy(self.content)
         self.style[-1] = nn.Linear(net.fc.in_features, self.run.classes)
 
+    def pretrained_parts(self) -> list[nn.Module]:
+        return [self.network, self.style]
+
     def pictures(self, image: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
         crop = training_view(image, self.run.size, self.run.flip, rng, least_area=0.5)
         jitters = self.allows("color") and self.allows("contrast")

@@ -23,7 +23,7 @@ TABLE1: list[Method] = [
 Ingredients = tuple[dict[str, list[Artifact]], dict[str, Any]]
 
 
-def whole_grid(plans: list[Plan], store: Store) -> Ingredients:
+def every_candidate(plans: list[Plan], store: Store) -> Ingredients:
     return {"candidates": [plan.candidates for plan in searched(store, plans)]}, {}
 
 
@@ -31,7 +31,7 @@ def without_shifts(plans: list[Plan], store: Store) -> Ingredients:
     names = [name for name in plans[0].settings.variants if not plans[0].runs.seen_groups(name)]
     if not names:
         raise ShiftcraftError("figure12 is about variants without shifts; add one to variants")
-    return whole_grid([plan.changed(variants=names) for plan in plans], store)
+    return every_candidate([plan.changed(variants=names) for plan in plans], store)
 
 
 def _at_tuned_rates(
@@ -120,7 +120,7 @@ def _lambda_sweep(plans: list[Plan], store: Store) -> Ingredients:
 
 def both_sweeps(plans: list[Plan], store: Store) -> Ingredients:
     plans = [plan.changed(variants=["IS"]) for plan in plans]
-    return _lambda_sweep(plans, store)[0] | whole_grid(_rate_sweeps(plans), store)[0], {}
+    return _lambda_sweep(plans, store)[0] | every_candidate(_rate_sweeps(plans), store)[0], {}
 
 
 def _rate_sweeps(plans: list[Plan]) -> list[Plan]:

@@ -17,8 +17,8 @@ class Plan:
     def __init__(self, study: Study, inputs: Inputs) -> None:
         self.study, self.settings, self.inputs = study, study.settings, inputs
         self.runs = Runs(study, inputs)
-        # The rounds of the search that chose the points, as inputs of what is made from them.
-        self.search: dict[str, list[Artifact]] = {}
+        # Those of the search that chose the points. They are inputs of what is made from them.
+        self.rounds: list[Artifact] = []
 
     def changed(self, **settings: Any) -> "Plan":
         """The same images under another grid."""
@@ -28,7 +28,7 @@ class Plan:
     def only(self, points: list[Point], rounds: Iterable[Artifact] = ()) -> "Plan":
         """The same runs at these points, in place of the grid's."""
         plan = Plan(self.study, self.inputs)
-        plan.runs, plan.points, plan.search = self.runs, points, {"search": list(rounds)}
+        plan.runs, plan.points, plan.rounds = self.runs, points, list(rounds)
         return plan
 
     @cached_property
@@ -93,7 +93,8 @@ class Plan:
             points.append(_described(point, ws[point], held_out) | scored)
         labels = self.labels | {"targets": ", ".join(self.study.dataset.targets)}
         params = {"labels": labels, "points": points, "data_seed": self.settings.data_seed}
-        return Artifact("candidates", self.study.name, params, {"logits": logits} | self.search)
+        inputs = {"logits": logits, "search": self.rounds}
+        return Artifact("candidates", self.study.name, params, inputs)
 
     @cached_property
     def model(self) -> Artifact:
@@ -110,7 +111,7 @@ class Plan:
             ],
         }
         first = [run for p in finals if p.seed == self.settings.seeds[0] for run in finals[p]]
-        inputs = {"logits": logits} | self.search
+        inputs = {"logits": logits, "search": self.rounds}
         return Artifact("model", self.study.name, params, inputs, on_demand=first)
 
     @cached_property

@@ -64,20 +64,26 @@ def _gallery(number: int, of_targets: bool = False) -> dict[str, Result]:
 # The files lie under results/<dataset>/. The artifact holds them under the same names.
 RESULTS = {
     "datasets": Result(["datasets.json"], "inventory"),
-    "candidates": Result(["candidates.csv"], "table", ingredients.whole_grid, across_datasets=True),
+    "candidates": Result(
+        ["candidates.csv"], "table", ingredients.every_candidate, across_datasets=True
+    ),
     "model": Result(["model/model.safetensors", "model/model.json"], "model", reads_targets=False),
     "report": Result(["report.html"], "report"),
     **_table("table1", ingredients.variants),
     **_table("table2", ingredients.against_others),
     **_table("table3", ingredients.each_source),
     **_table(
-        "table4", ingredients.whole_grid, "metrics.json", needs_targets=False, across_datasets=True
+        "table4",
+        ingredients.every_candidate,
+        "metrics.json",
+        needs_targets=False,
+        across_datasets=True,
     ),
     **_table("table5", ingredients.both_sweeps, across_datasets=True),
-    **_figure(1, ingredients.whole_grid, across_datasets=True),
-    **_figure(4, ingredients.whole_grid, across_datasets=True),
-    **_figure(5, ingredients.whole_grid, across_datasets=True),
-    **_figure(6, ingredients.whole_grid),
+    **_figure(1, ingredients.every_candidate, across_datasets=True),
+    **_figure(4, ingredients.every_candidate, across_datasets=True),
+    **_figure(5, ingredients.every_candidate, across_datasets=True),
+    **_figure(6, ingredients.every_candidate),
     **_figure(7, ingredients.both_sweeps, across_datasets=True),
     **_figure(8, ingredients.cue_conflict),
     **_gallery(9, of_targets=True),

@@ -103,11 +103,7 @@ class Runs:
         self, point: Point, groups: tuple[str, ...], epochs: int, suffix: str = ""
     ) -> Artifact:
         settings, own, sources = self._settings, variant(point.variant), len(self._inputs.sources)
-        label = f"{point.backbone}-{point.variant}-lr{point.lr}-seed{point.seed}"
-        if own.weighs_losses:
-            label += f"-lambda{point.shape_weight}" * (point.shape_weight != 1)
-            label += f"-share{settings.bte_share}" * (settings.bte_share != 1)
-        label += "-search" * (epochs != settings.epochs) + suffix
+        label = self._label(point, epochs) + suffix
         copies = CLEAN, *groups * own.trains_with_shifts
         inputs = {
             "images": [pack for name in copies for pack in self._inputs.train[name]],
@@ -120,22 +116,31 @@ class Runs:
 
         params = self._params(point, own, sources) | {"epochs": epochs}
         context: dict[str, Any] = {"backbone": point.backbone}
-        declared = settings.declaration(point.variant)
         if own.method:
-            script = settings.scripts[own.method]
+            script, declared = settings.scripts[own.method], settings.declaration(point.variant)
             params |= {"method": own.method, "script": script.digest, "allowed": groups}
             params["batch_size"] = max(
                 2, declared.batch_size * settings.batch_size // PLAIN.batch_size
             )
             params["embedding"], context["script"] = declared.embedding, script.context
-
-        stepped = (settings.epoch_steps or 0) * params["batch_size"] * sources
-        views = 1 + settings.bte_share if own.weighs_losses else len(own.views) * declared.passes
-        rows = (stepped or self._inputs.source.parts["train"].images) * views * epochs
-        context["gflop"] = (
-            rows * backbone(point.backbone).training_gflop * (settings.size / 224) ** 2
-        )
+        context["gflop"] = epochs * self._gflop_per_epoch(point, params["batch_size"] * sources)
         return Artifact("train", label, params, inputs, context, team=f"{label}-{self._source}")
+
+    def _label(self, point: Point, epochs: int) -> str:
+        settings = self._settings
+        label = f"{point.backbone}-{point.variant}-lr{point.lr}-seed{point.seed}"
+        if variant(point.variant).weighs_losses:
+            label += f"-lambda{point.shape_weight}" * (point.shape_weight != 1)
+            label += f"-share{settings.bte_share}" * (settings.bte_share != 1)
+        return label + "-search" * (epochs != settings.epochs)
+
+    def _gflop_per_epoch(self, point: Point, images_a_step: int) -> float:
+        settings, own = self._settings, variant(point.variant)
+        passes = settings.declaration(point.variant).passes
+        views = 1 + settings.bte_share if own.weighs_losses else len(own.views) * passes
+        stepped = (settings.epoch_steps or 0) * images_a_step
+        rows = (stepped or self._inputs.source.parts["train"].images) * views
+        return rows * backbone(point.backbone).training_gflop * (settings.size / 224) ** 2
 
     def _params(self, point: Point, own: Variant, sources: int) -> dict[str, Any]:
         """A setting enters only the runs that it changes, so that the others stay shared."""

@@ -86,6 +86,6 @@ def _step(
         for point, own in zip(plan.points, described, strict=True):
             final = {"final": [each.id for each in finals[point]]} if point in finals else {}
             points.append(own | final | {"plan": number})
-    rounds = max((plan.search for plan in plans), key=len)
-    inputs = {"logits": logits, "earlier": list(earlier)} | rounds
+    rounds = list(dict.fromkeys(each for plan in plans for each in plan.rounds))
+    inputs = {"logits": logits, "earlier": list(earlier), "search": rounds}
     return Artifact("tuning", plans[0].study.name, {"points": points}, inputs)

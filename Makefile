@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint lock
@@ -16,13 +16,13 @@ lint: .venv/installed
 	$(BIN)/snakefmt --check Snakefile workflow
 
 # The lock is complete, and --no-deps keeps out the desktop OpenCV that imaug asks for.
-.venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/installed: requirements.lock pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-# Resolve pyproject.toml afresh. Run it on Linux with Python 3.11.
+# Resolve pyproject.toml afresh. Run it on Linux.
 lock:
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --editable '.[dev,s3]'

@@ -3,9 +3,6 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 15
 
@@ -26,7 +23,7 @@ def size(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
 
 
-def tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def tracked[Item](items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     """Yield the items; work that lasts says how far it is."""
     start = last_line = 0.0
     for done, item in enumerate(items, start=1):

@@ -47,7 +47,7 @@ def _printed(digit: int, rng: np.random.Generator) -> np.ndarray:
     canvas: np.ndarray = np.zeros((192, 192), np.uint8)
     font, weight = FONTS[rng.integers(len(FONTS))], int(rng.integers(8, 20))
     scale = cv2.getFontScaleFromHeight(font, 96)
-    cv2.putText(canvas, str(digit), (48, 144), font, scale, 255, weight, cv2.LINE_AA)
+    cv2.putText(canvas, str(digit), (48, 144), font, scale, (255,), weight, cv2.LINE_AA)
     canvas = cv2.warpAffine(
         canvas, cv2.getRotationMatrix2D((96, 96), rng.uniform(-12, 12), 1), canvas.shape
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -17,8 +17,6 @@ from shiftcraft.study.dataset import Dataset
 from shiftcraft.study.fields import ALL, as_list
 from shiftcraft.study.grid import check_grid
 from shiftcraft.study.settings import Experiment, Settings
-
-Model = TypeVar("Model", bound=BaseModel)
 
 DATASET_NAME = r"\w[\w.-]*"
 DEFAULT_BUDGET = "quick"
@@ -169,7 +167,7 @@ def _mapping(value: Any, where: str) -> dict[str, Any]:
     return value
 
 
-def _checked(model: type[Model], given: dict[str, Any], *within: str) -> Model:
+def _checked[Model: BaseModel](model: type[Model], given: dict[str, Any], *within: str) -> Model:
     try:
         return model.model_validate(given)
     except ValidationError as invalid:

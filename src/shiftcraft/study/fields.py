@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from shiftcraft.errors import suggestion
 
-Item = TypeVar("Item")
 ALL = "all"
 
 
@@ -32,7 +31,9 @@ Names = Annotated[
     list[str], BeforeValidator(as_list), AfterValidator(lambda names: list(dict.fromkeys(names)))
 ]
 # Sorted, so that the order of typing changes no key and no tie.
-Grid = Annotated[list[Item], Field(min_length=1), AfterValidator(lambda grid: sorted(set(grid)))]
+type Grid[Item] = Annotated[
+    list[Item], Field(min_length=1), AfterValidator(lambda grid: sorted(set(grid)))
+]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, le=1)]

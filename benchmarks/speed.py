@@ -19,7 +19,7 @@ from shiftcraft.methods.run import Run
 from shiftcraft.models.networks import Network, timm_model
 from shiftcraft.training import loop
 from shiftcraft.training.batches import batches
-from shiftcraft.training.devices import DECODED_MB, Device
+from shiftcraft.training.devices import Device
 from shiftcraft.training.predict import logits
 
 CLASSES, BACKBONE = 7, "resnet18"
@@ -101,7 +101,7 @@ class Bench:
 
     def our_host(self, epochs=20):
         """As it feeds a card, with the first epoch's decoding spread over the others."""
-        host = replace(Device.choose("cpu", threads=1), decoded_mb=DECODED_MB)
+        host = replace(Device.choose("cpu", threads=1), is_hungry=True)
         host.take_over_process()
         feed = self.run, [self.pack], range(epochs), host
         return least_seconds(lambda: sum(1 for _ in batches(*feed))) / epochs

@@ -32,8 +32,8 @@ def stepper(run, device):
     network = Network(run.timm_name, run.size, run.classes).to(device.where)
     method = METHODS[run.rule](run, network, device.autocast, 1).train()
     shape = PARTS * run.batch_size, run.size, run.size, 3
-    pictures = device.put(torch.randint(256, shape, dtype=torch.uint8))
-    labels = device.put(torch.randint(run.classes, [SOURCES * run.batch_size]))
+    pictures = torch.randint(256, shape, dtype=torch.uint8, device=device.where)
+    labels = torch.randint(run.classes, [SOURCES * run.batch_size], device=device.where)
 
     def step():
         method.optimiser.zero_grad()

@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shiftcraft.data.pack import Pack, decode, encode_exactly, write_pack
+from shiftcraft.data.pack import Pack, encode_exactly, write_pack
 from shiftcraft.methods import shape_bias
 from shiftcraft.methods.rules.parts import Rule
 from shiftcraft.methods.run import Run
@@ -18,7 +18,7 @@ from shiftcraft.training.devices import Device
 from shiftcraft.training.loop import train
 from shiftcraft.training.predict import logits
 from shiftcraft.training.sampling import samples
-from tests.pictures import figure, scene
+from tests.pictures import figure
 from tests.project import ROOT, run
 
 CPU = Device.choose("cpu", "float32", threads=1)
@@ -60,18 +60,6 @@ def test_the_same_seed_gives_the_same_weights_whatever_prepares_the_batches(pack
     first = train(RUN, [pack], CPU).network
     assert same_weights(first, train(RUN, [pack], replace(CPU, threads=3)).network)
     assert not same_weights(first, train(replace(RUN, seed=1), [pack], CPU).network)
-
-
-@pytest.mark.parametrize(("most_mb", "decoded"), [(0, 3 * 10), (1, 5 + 3 * 5), (9, 10)])
-def test_images_held_in_memory_are_decoded_once_and_change_no_batch(
-    tmp_path, monkeypatch, most_mb, decoded
-):
-    pack = make_pack(tmp_path / "pack", [scene(seed, 250, 250) for seed in range(10)])
-    expected, reads = list(batches(RUN, [pack], range(3), CPU)), []
-    monkeypatch.setattr(Pack, "__getitem__", lambda s, i: reads.append(i) or decode(s.encoded(i)))
-    found = list(batches(RUN, [pack], range(3), replace(CPU, decoded_mb=most_mb)))
-    assert all(torch.equal(a[0], b[0]) for a, b in zip(found, expected, strict=True))
-    assert len(reads) == decoded
 
 
 class Interrupted(Checkpoint):

@@ -1,12 +1,14 @@
 """A set of labelled images as one file of encoded bytes with an index, read one at a time."""
 
 import os
-import threading
 from collections.abc import Iterable, Iterator
+from itertools import batched
 from pathlib import Path
 
 import cv2
 import numpy as np
+
+from shiftcraft.parallel import prefetched
 
 # JPEG's blocks would be a shift of their own on images this small.
 LOSSLESS_UP_TO = 64
@@ -39,21 +41,23 @@ class Pack:
 
 
 class Decoded:
-    """The images that were read first, up to a limit, so that later epochs need not decode them."""
+    """The packs' first images, up to a limit. Decoded up front, they are shared by later forks."""
 
-    def __init__(self, most_mb: int) -> None:
+    def __init__(self, packs: Iterable[Pack], most_mb: int, threads: int) -> None:
         self._images: dict[tuple[Pack, int], np.ndarray] = {}
-        self._room, self._lock = most_mb * 2**20, threading.Lock()
+        places, room = ((pack, row) for pack in packs for row in range(len(pack))), most_mb * 2**20
+        for images in prefetched(self._decode, batched(places, 16), threads):
+            if (room := room - sum(image.nbytes for image in images.values())) < 0:
+                break
+            self._images |= images
 
-    def image(self, pack: Pack, index: int) -> np.ndarray:
+    def image(self, pack: Pack, row: int) -> np.ndarray:
         """It is shared, and must not be changed."""
-        if (image := self._images.get((pack, index))) is None:
-            image = pack[index]
-            with self._lock:
-                if image.nbytes <= self._room:
-                    self._room -= image.nbytes
-                    self._images[pack, index] = image
-        return image
+        return self._images[pack, row] if (pack, row) in self._images else pack[row]
+
+    @staticmethod
+    def _decode(places: Iterable[tuple[Pack, int]]) -> dict[tuple[Pack, int], np.ndarray]:
+        return {(pack, row): pack[row] for pack, row in places}
 
 
 def write_pack(folder: Path, images: Iterable[bytes], labels: Iterable[int]) -> None:

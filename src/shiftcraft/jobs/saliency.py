@@ -1,7 +1,6 @@
 """The stage that draws the second paper's Figure 2."""
 
 import numpy as np
-import torch
 
 from shiftcraft.data.images import evaluation_view
 from shiftcraft.data.pack import Pack
@@ -22,7 +21,7 @@ def saliency(task: Task) -> None:
         rows = shown_rows(pack)
         shown = [evaluation_view(pack[row], SHOWN_SIDE) for row in rows]
         seen = np.stack([evaluation_view(pack[row], params["size"]) for row in rows])
-        batch = [device.put(torch.from_numpy(each)) for each in (seen, pack.labels[rows])]
+        batch = [device.put(each) for each in (seen, pack.labels[rows])]
         strips.append((f"{block['domain']}, unseen", shown))
         for name, run_id in block["runs"].items():
             folder = task.store.open(run_id)

@@ -88,7 +88,7 @@ class Method(nn.Module):
     def backward(self, pictures: Tensor, labels: Tensor, step: int) -> Measures:
         """Leave the gradient in the weights. `step` counts from 0 to the run's `steps`."""
         (loss := self.loss(pictures, labels)).backward()
-        return {"loss": loss}
+        return {"loss": loss.detach()}
 
     def new_optimiser(self) -> torch.optim.Optimizer:
         return self.run.new_optimiser(self.weights)

@@ -1,21 +1,24 @@
-"""Training batches. Each is a function of the seed, the epoch and its place, and of no thread."""
+"""Training batches. Each is a function of the seed, the epoch and its place, and of no worker."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from itertools import zip_longest
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from shiftcraft.data.images import training_view
 from shiftcraft.data.pack import Decoded, Pack
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.methods.run import Run
-from shiftcraft.parallel import prefetched
 from shiftcraft.shapes.views import picture
 from shiftcraft.training.devices import Device
+from shiftcraft.training.feeding import by_processes, by_threads, on_device
 from shiftcraft.training.sampling import Sample, samples
+
+# Of training images, kept in memory where decoding them would hold up a card. PACS's eleven
+# copies of its photographs fit.
+DECODED_MB = 3000
 
 
 def source_sizes(run: Run, copies: Sequence[Pack]) -> list[int]:
@@ -38,7 +41,8 @@ def batches(
     `own_pictures` takes the place of the crop and the views.
     """
     draws = [run.views] if run.paired else [[view] for view in run.views]
-    decoded = Decoded(device.decoded_mb)
+    are_reread = len(epochs) * run.sources > len(copies)
+    decoded = Decoded(copies if device.is_hungry and are_reread else (), DECODED_MB, device.threads)
 
     def shown(sample: Sample, views: Sequence[str]) -> list[np.ndarray]:
         rng = np.random.default_rng([run.seed, sample.lap, 1 + sample.row, sample.source])
@@ -58,7 +62,7 @@ def batches(
             for view in views
         ]
 
-    def prepare(step: tuple[list[Sample], ...]) -> tuple[Tensor, Tensor]:
+    def prepare(step: tuple[list[Sample], ...]) -> tuple[list[np.ndarray], np.ndarray]:
         drawn = [(each, views) for own, views in zip(step, draws, strict=True) for each in own]
         with_all_views = round(run.bte_share * len(drawn))
         by_image = [
@@ -66,16 +70,17 @@ def batches(
             for row, (sample, views) in enumerate(drawn)
         ]
         by_view = [each for view in zip_longest(*by_image) for each in view if each is not None]
-        pictures = device.host_buffer(len(by_view), run.size, run.size, 3)
-        np.stack(by_view, out=pictures.numpy())
-        labels = device.host_buffer(len(drawn), dtype=torch.int64)
-        labels.numpy()[:] = [copies[each.source].labels[each.row] for each, _ in drawn]
-        return pictures, labels
+        return by_view, np.array([copies[each.source].labels[each.row] for each, _ in drawn])
 
     sizes = source_sizes(run, copies)
     steps = zip(*(samples(run, sizes, epochs, draw) for draw in range(len(draws))), strict=True)
-    for pictures, labels in prefetched(prepare, steps, device.threads):
-        yield device.put(pictures), device.put(labels)
+    # A method's own pictures may be any number, and may change the method, as `allows` does.
+    if own_pictures or not device.is_hungry:
+        arrays = by_threads(prepare, steps, device.threads)
+    else:
+        rows = (run.batch_size + 1) * run.sources * len(run.views)
+        arrays = by_processes(prepare, steps, device.threads, (rows, run.size, run.size, 3))
+    yield from on_device(arrays, device)
 
 
 def _checked(pictures: list[np.ndarray], run: Run) -> list[np.ndarray]:

@@ -7,15 +7,12 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 import torch
 
 from shiftcraft.errors import ShiftcraftError
 from shiftcraft.training import fourier, winograd
 from shiftcraft.training.shortcuts import Taking
-
-# Of training images, kept in memory where decoding them would hold up a card. PACS's eleven
-# copies of its photographs fit.
-DECODED_MB = 3000
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,8 @@ class Device:
     where: torch.device
     bfloat16: bool
     threads: int
-    decoded_mb: int = 0
+    # Whether it trains faster than threads decode and prepare its pictures.
+    is_hungry: bool = False
 
     @classmethod
     def choose(
@@ -37,8 +35,7 @@ class Device:
         if where.type == "cuda" and not torch.cuda.is_available():
             raise ShiftcraftError("PyTorch sees no GPU; install its CUDA build, or set device=cpu")
         bfloat16 = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(where))
-        decoded_mb = DECODED_MB if where.type == "cuda" else 0
-        return cls(where, bfloat16, threads or torch.get_num_threads(), decoded_mb)
+        return cls(where, bfloat16, threads or torch.get_num_threads(), where.type == "cuda")
 
     @property
     def is_gpu(self) -> bool:
@@ -65,12 +62,12 @@ class Device:
         with self.autocast(), nullcontext() if is_direct else Taking(shortcut):
             yield
 
-    def host_buffer(self, *shape: int, dtype: torch.dtype = torch.uint8) -> torch.Tensor:
-        """Memory from which `put` copies without waiting."""
-        return torch.empty(shape, dtype=dtype, pin_memory=self.is_gpu)
-
-    def put(self, tensor: torch.Tensor) -> torch.Tensor:
-        return tensor.to(self.where, non_blocking=True)
+    def put(self, array: np.ndarray) -> torch.Tensor:
+        """A copy on the device. From pinned memory, it does not wait for a card."""
+        tensor = torch.from_numpy(array)
+        return (
+            tensor.pin_memory().to(self.where, non_blocking=True) if self.is_gpu else tensor.clone()
+        )
 
     def facts(self) -> dict[str, str | int]:
         cpu = f"cpu ({torch.backends.cpu.get_cpu_capability()})"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from shiftcraft.parallel import prefetched
 from shiftcraft.progress import tracked
@@ -28,11 +28,8 @@ def logits(
     pixels = GPU_BATCH_PIXELS if device.is_gpu else CPU_BATCH_PIXELS
     batch_size = min(max(1, pixels // size**2), 256)
 
-    def prepare(start: int) -> Tensor:
-        batch = device.host_buffer(min(batch_size, count - start), size, size, 3)
-        for row, slot in enumerate(batch.numpy()):
-            slot[:] = picture(start + row)
-        return batch
+    def prepare(start: int) -> np.ndarray:
+        return np.stack([picture(row) for row in range(count)[start : start + batch_size]])
 
     starts = range(0, count, batch_size)
     stream = tracked(prefetched(prepare, starts, device.threads), len(starts), f"{label} batches")

@@ -1,3 +1,8 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 import torch
 import torchvision
@@ -57,7 +62,7 @@ def test_caffenet_computes_what_its_layer_table_says_and_loads_strictly(tmp_path
     for name, shape in CAFFENET.items():
         weights[f"{name}.weight"] = 0.04 * torch.rand(shape) - 0.02
         weights[f"{name}.bias"] = torch.rand(shape[0])
-    torch.save(weights, file, _use_new_zipfile_serialization=False)
+    torch.save(weights, file)
 
     def layer(name, operation, inputs, **options):
         return operation(
@@ -95,3 +100,14 @@ def test_caffenet_without_its_file_says_where_to_get_it_and_where_to_put_it(proj
 def test_a_network_from_scratch_loads_no_weights(project):
     made = project.build(backbones=["resnet18_scratch"], variants=["I"], epochs=1)
     assert (made["train"], made["pretrained"]) == (1, 0)
+
+
+def test_a_file_in_the_old_format_is_refused_with_a_command_that_mends_it(tmp_path):
+    file, weights = tmp_path / "my weights.pth", timm_model("test_resnet", 64, 0).state_dict()
+    torch.save(weights, file, _use_new_zipfile_serialization=False)
+    with pytest.raises(ShiftcraftError, match=r"before PyTorch 1\.6") as refusal:
+        pretrained_backbone("test_resnet", 64, file)
+    arguments = shlex.split(str(refusal.value).partition(": python")[2])
+    subprocess.run([sys.executable, *arguments], check=True)
+    Path(arguments[-1]).replace(file)
+    torch.testing.assert_close(pretrained_backbone("test_resnet", 64, file).state_dict(), weights)

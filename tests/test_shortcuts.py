@@ -136,6 +136,7 @@ def centre(_=None):
     return convolve(torch.ones(2, 1, 4, 4), torch.ones(1, 1, 3, 3), 1, 2)[1, 0, 1, 1].item()
 torch.set_num_threads(3)
 assert centre() == 9 and torch.get_num_threads() == 3
-assert list(torch.utils.data.DataLoader([0], num_workers=1, collate_fn=centre)) == [9]
+forked = {"num_workers": 1, "multiprocessing_context": "fork"}
+assert list(torch.utils.data.DataLoader([0], collate_fn=centre, **forked)) == [9]
 """
     run(sys.executable, "-c", program, cwd=ROOT)

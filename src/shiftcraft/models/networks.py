@@ -9,6 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from shiftcraft.errors import ShiftcraftError, brief
+from shiftcraft.models.weight_files import check_format
 
 
 class Network(nn.Module):
@@ -87,6 +88,8 @@ def _copied(tensor: Tensor) -> Tensor:
 def pretrained_backbone(timm_name: str, size: int, file: Path | None) -> nn.Module:
     """Without its head; from Hugging Face, or from a file of that architecture's weights."""
     overlay = {"file": str(file), "custom_load": False} if file else None
+    if file:
+        check_format(file)
     try:
         backbone = timm_model(timm_name, size, 0, pretrained=True, pretrained_cfg_overlay=overlay)
         if file:

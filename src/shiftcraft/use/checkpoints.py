@@ -9,6 +9,7 @@ from torch import nn
 
 from shiftcraft.errors import ShiftcraftError, brief
 from shiftcraft.models.networks import timm_model
+from shiftcraft.models.weight_files import check_format
 from shiftcraft.training.devices import Device
 from shiftcraft.use.audit import audit, held_out_images
 from shiftcraft.use.classifier import load
@@ -30,6 +31,8 @@ def _open(named: str, classes: int, size: int | None) -> nn.Module:
     architecture, _, file = named.partition("=")
     if not Path(named).is_dir() and not Path(file).is_file():
         raise ShiftcraftError(f"{named!r} names no file; write it as in resnet18=best.safetensors")
+    if Path(file).is_file():
+        check_format(Path(file))
     try:
         if Path(named).is_dir():
             return timm.create_model(f"local-dir:{named}", pretrained=True)
